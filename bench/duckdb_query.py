@@ -1,0 +1,29 @@
+"""Runs one DuckDB query and writes its rows, separated by tabs."""
+
+import os
+import sys
+
+import duckdb
+
+
+def main(
+    query: str, source: str, output: str, temp: str, cores: str, memory_mb: str
+) -> None:
+    connection = duckdb.connect(
+        config={
+            "threads": cores,
+            "memory_limit": f"{memory_mb}MiB",
+            "temp_directory": temp,
+            "preserve_insertion_order": False,
+        }
+    )
+    os.mkdir(output)
+    connection.execute(
+        f"COPY ({query}) TO $output"
+        " (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', ESCAPE '')",
+        {"input": source, "output": os.path.join(output, "part")},
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,66 @@
+package dataset
+
+import (
+	"math/bits"
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Words is lines of 6 to 17 words, drawn by Zipf (s = 1.07) from a million
+// random words of 3 to 10 letters, the common ones short.
+func Words(rng *rand.Rand) func([]byte) []byte {
+	words := vocabulary(rng, 1_000_000)
+	ranks := rand.NewZipf(rng, 1.07, 1, uint64(len(words)-1))
+	return func(dst []byte) []byte {
+		for range between(rng, 6, 17) {
+			dst = append(append(dst, words[ranks.Uint64()]...), ' ')
+		}
+		return dst[:len(dst)-1]
+	}
+}
+
+// vocabulary returns distinct words, commonest first. The longest allowed
+// grows by a letter each time the rank quadruples.
+func vocabulary(rng *rand.Rand, size int) []string {
+	words := make([]string, 0, size)
+	seen := make(map[string]bool, size)
+	for len(words) < size {
+		longest := min(10, 3+bits.Len(uint(len(words)))/2)
+		word := string(appendRandom(nil, rng, between(rng, 3, longest), 'a', 'z'))
+		if !seen[word] {
+			seen[word] = true
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// Lines is 100-byte lines of printable ASCII: a random 10-byte key, a tab and
+// a random payload.
+func Lines(rng *rand.Rand) func([]byte) []byte {
+	return func(dst []byte) []byte {
+		dst = append(appendRandom(dst, rng, 10, '!', '~'), '\t')
+		return appendRandom(dst, rng, 88, '!', '~')
+	}
+}
+
+// Logs is lines of URL, Unix time and size, separated by tabs. The URLs share
+// their first 30 bytes, and repeat by Zipf (s = 1.02) over 5 million.
+func Logs(rng *rand.Rand) func([]byte) []byte {
+	const (
+		urlPrefix = "https://www.example.com/pages/"
+		firstTime = 1_700_000_000
+		month     = 30 * 24 * 60 * 60
+	)
+	ranks := rand.NewZipf(rng, 1.02, 1, 5_000_000-1)
+	pageSeed := rng.Uint64()
+	return func(dst []byte) []byte {
+		// Hashing scatters the popular pages over the whole key range.
+		page := xxh3.HashStringSeed(strconv.FormatUint(ranks.Uint64(), 10), pageSeed)
+		dst = strconv.AppendUint(append(dst, urlPrefix...), page, 36)
+		dst = strconv.AppendInt(append(dst, '\t'), firstTime+rng.Int64N(month), 10)
+		return strconv.AppendInt(append(dst, '\t'), rng.Int64N(100_000), 10)
+	}
+}
