@@ -16,16 +16,18 @@ func sampleMemory() (stop func() int64) {
 	go func() {
 		tree, ticks := processTree{}, time.Tick(sampleInterval)
 		var peak int64
+		var seen []int
 		for {
 			select {
 			case result <- peak:
 				return
 			case <-ticks:
 				var sum int64
-				for _, pid := range tree.descendants() {
+				// A process counts from its second sighting: until it execs, it shows its parent's memory.
+				for _, pid := range seen {
 					sum += statField(pid, residentPagesField) * int64(os.Getpagesize())
 				}
-				peak = max(peak, sum)
+				peak, seen = max(peak, sum), tree.descendants()
 			}
 		}
 	}()
