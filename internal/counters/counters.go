@@ -1,0 +1,86 @@
+// Package counters holds a job's counts, under Hadoop's names.
+package counters
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Key names a counter by the ids of its group and itself.
+type Key struct{ Group, Name string }
+
+// Set holds counts by group and name.
+type Set map[string]map[string]int64
+
+// Add adds n to a counter, which then shows even if it is zero. A peak keeps its highest n instead.
+func (s Set) Add(key Key, n int64) {
+	group := s[key.Group]
+	if group == nil {
+		group = map[string]int64{}
+		s[key.Group] = group
+	}
+	if key.Group == taskGroup && strings.HasSuffix(key.Name, "_MAX") {
+		group[key.Name] = max(group[key.Name], n)
+	} else {
+		group[key.Name] += n
+	}
+}
+
+// Merge adds all of other.
+func (s Set) Merge(other Set) {
+	for group, counts := range other {
+		for name, n := range counts {
+			s.Add(Key{group, name}, n)
+		}
+	}
+}
+
+// Get returns a count.
+func (s Set) Get(key Key) int64 { return s[key.Group][key.Name] }
+
+// Find returns a count by the ids of its group and itself, or by the names that are printed.
+func (s Set) Find(group, name string) int64 {
+	for groupID, counts := range s {
+		for nameID, n := range counts {
+			if (group == groupID || group == strings.TrimSpace(describeGroup(groupID).label)) &&
+				(name == nameID || name == strings.TrimSpace(describe(Key{groupID, nameID}).label)) {
+				return n
+			}
+		}
+	}
+	return 0
+}
+
+// String lays the counters out as Hadoop's client does, which other programs parse.
+func (s Set) String() string {
+	var lines strings.Builder
+	total := 0
+	for _, group := range inOrder(s, describeGroup) {
+		fmt.Fprintf(&lines, "\t%s\n", oneLine(describeGroup(group).label))
+		inGroup := func(name string) description { return describe(Key{group, name}) }
+		for _, name := range inOrder(s[group], inGroup) {
+			fmt.Fprintf(&lines, "\t\t%s=%d\n", oneLine(inGroup(name).label), s[group][name])
+			total++
+		}
+	}
+	return fmt.Sprintf("Counters: %d\n%s", total, &lines)
+}
+
+func inOrder[V any](byID map[string]V, describe func(id string) description) []string {
+	return slices.SortedFunc(maps.Keys(byID), func(a, b string) int {
+		return cmp.Or(cmp.Compare(describe(a).rank, describe(b).rank), cmp.Compare(a, b))
+	})
+}
+
+// oneLine keeps a user's name from forging lines or driving the terminal.
+func oneLine(name string) string {
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return strconv.Quote(name)
+	}
+	return name
+}

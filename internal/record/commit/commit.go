@@ -1,0 +1,182 @@
+// Package commit makes a job's output appear whole or not at all, and guards what is already there.
+package commit
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/storage"
+)
+
+// SuccessMarker is the empty file that tells other programs that the output is whole.
+const SuccessMarker = "_SUCCESS"
+
+// File identifies a published file well enough to notice a change.
+type File struct {
+	Name     string    `json:"name"`
+	Size     int64     `json:"size"`
+	Modified time.Time `json:"modified"`
+}
+
+// Options say where the output goes, and what may happen to one that exists.
+type Options struct {
+	Path        string // as the user wrote it
+	MarkSuccess bool
+	Overwrite   bool
+	// Published returns the file lists of the jobs that wrote to a real path before.
+	Published func(dir string) ([][]File, error)
+}
+
+// Output is a job's claim on its output folder.
+type Output struct {
+	Dir     string // the real path
+	store   storage.Store
+	options Options
+	stage   storage.Stage
+	// replacing is set if the folder held an earlier job's output when the job started.
+	replacing bool
+}
+
+// Check refuses an output that exists, unless it may be overwritten. It changes nothing.
+func Check(store storage.Store, options Options) (*Output, error) {
+	dir, err := store.Resolve(options.Path)
+	if err == nil {
+		dir, err = store.RealPath(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("output %s: %w", options.Path, err)
+	}
+	o := &Output{Dir: dir, store: store, options: options}
+	return o, o.checkExisting()
+}
+
+func (o *Output) checkExisting() error {
+	info, err := o.store.Stat(o.Dir)
+	o.replacing = err == nil
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return fmt.Errorf("output %s: %w", o.options.Path, err)
+	case !o.options.Overwrite:
+		return fmt.Errorf("output %s already exists; choose another, or replace an earlier job's with --overwrite", o.options.Path)
+	case info.Kind != storage.Folder:
+		return o.notOurs("it is not a folder")
+	}
+	entries, err := o.store.List(o.Dir)
+	if err != nil {
+		return fmt.Errorf("output %s: %w", o.options.Path, err)
+	}
+	lists, err := o.options.Published(o.Dir)
+	if err != nil {
+		return err
+	}
+	reason := "the history has no finished job that wrote it"
+	for _, files := range lists { // oldest first, so that the reason is about the newest
+		if reason = difference(entries, files); reason == "" {
+			return nil
+		}
+	}
+	return o.notOurs(reason)
+}
+
+func (o *Output) notOurs(reason string) error {
+	return fmt.Errorf("output %s already exists, and --overwrite replaces only what a Rackfold job wrote: %s; remove it yourself, or choose another", o.options.Path, reason)
+}
+
+// difference names an entry that is not one of files, unchanged. Missing files lose nothing.
+func difference(entries []storage.Info, files []File) string {
+	written := map[string]File{}
+	for _, file := range files {
+		written[file.Name] = file
+	}
+	for _, entry := range entries {
+		name := path.Base(entry.Path)
+		file, ok := written[name]
+		if !ok || entry.Kind != storage.Regular {
+			return fmt.Sprintf("the job did not write %q", name)
+		}
+		if entry.Size != file.Size || !entry.Modified.Equal(file.Modified) {
+			return fmt.Sprintf("%q has changed since", name)
+		}
+	}
+	return ""
+}
+
+// CheckInputs refuses to replace a folder that holds any of the job's input.
+func (o *Output) CheckInputs(inputs []storage.Info) error {
+	if !o.replacing {
+		return nil
+	}
+	for _, input := range inputs {
+		file, err := o.store.RealPath(input.Path)
+		if err != nil {
+			return err
+		}
+		if strings.HasPrefix(file, o.Dir+"/") {
+			return fmt.Errorf("output %s holds this job's input %s, which --overwrite would destroy; choose another output", o.options.Path, input.Path)
+		}
+	}
+	return nil
+}
+
+// Begin reserves the output. The caller ends with Release.
+func (o *Output) Begin() (err error) {
+	if o.stage, err = o.store.Stage(o.Dir); err != nil {
+		return fmt.Errorf("output %s: %w", o.options.Path, err)
+	}
+	return nil
+}
+
+// AttemptDir is where an attempt writes. Nothing there is seen unless Commit is given it.
+func (o *Output) AttemptDir(attempt ids.Attempt) string {
+	return path.Join(o.stage.Dir(), attempt.String())
+}
+
+// Commit publishes the chosen attempts' files. It first passes their list to record, so that there is
+// never an output that the history does not know.
+func (o *Output) Commit(staged []string, record func([]File) error) error {
+	if o.options.MarkSuccess {
+		marker := path.Join(o.stage.Dir(), SuccessMarker)
+		file, err := o.store.Create(marker, storage.CreateOptions{})
+		if err != nil {
+			return err
+		}
+		if err := file.Close(); err != nil {
+			return err
+		}
+		staged = append(slices.Clip(staged), marker)
+	}
+	files := make([]File, len(staged))
+	for i, file := range staged {
+		info, err := o.store.Stat(file)
+		if err != nil {
+			return err
+		}
+		files[i] = File{path.Base(file), info.Size, info.Modified.UTC()}
+	}
+	// The folder may have appeared, or gained a file, while the job ran.
+	if err := o.checkExisting(); err != nil {
+		return err
+	}
+	if err := record(files); err != nil {
+		return err
+	}
+	return o.stage.Publish(staged, o.replacing)
+}
+
+// Release removes all that was not committed. No attempt may be running.
+func (o *Output) Release() error {
+	stage := o.stage
+	if stage == nil {
+		return nil
+	}
+	o.stage = nil
+	return stage.Release()
+}

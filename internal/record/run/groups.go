@@ -1,0 +1,99 @@
+package run
+
+// Groups walks a Source key by key. It holds one record at a time, so a key's values may exceed memory.
+type Groups struct {
+	src  Source
+	head *Record
+	// head is the first record of a key that NextKey has yet to return, or nil after the last key.
+	betweenKeys bool
+	// head's value has not been returned.
+	unread bool
+
+	Keys, Records int64
+}
+
+// NewGroups reads the first record of src.
+func NewGroups(src Source) *Groups {
+	return &Groups{src: src, head: src.Next(), betweenKeys: true}
+}
+
+// NextKey skips what is left of the current key, and returns the first record of the next one, or nil.
+// The record is on loan until the second call to NextValue.
+func (g *Groups) NextKey() *Record {
+	for !g.betweenKeys {
+		g.NextValue()
+	}
+	if g.head != nil {
+		g.betweenKeys, g.unread = false, true
+		g.Keys++
+		g.Records++
+	}
+	return g.head
+}
+
+// NextValue lends the current key's next value, until the next call.
+func (g *Groups) NextValue() (value []byte, ok bool) {
+	if g.unread {
+		g.unread = false
+		return g.head.Value, true
+	}
+	if g.betweenKeys {
+		return nil, false
+	}
+	g.head = g.src.Next()
+	if g.head == nil || g.head.Code != Repeat {
+		g.betweenKeys = true
+		return nil, false
+	}
+	g.Records++
+	return g.head.Value, true
+}
+
+// Err returns the Source's failure. After one, the last key's values were cut short.
+func (g *Groups) Err() error { return g.src.Err() }
+
+// Combiner writes, for each key of in, at least one record with that key and its Code.
+type Combiner func(in *Groups, out *Writer) error
+
+// Tally counts the work of sorting and merging.
+type Tally struct {
+	Spilled                 int64 // records written to disk
+	CombineIn, CombineOut   int64
+	BytesRead, BytesWritten int64
+	FilesRead, FilesWritten int64
+}
+
+// Add adds other to t.
+func (t *Tally) Add(other Tally) {
+	t.Spilled += other.Spilled
+	t.CombineIn += other.CombineIn
+	t.CombineOut += other.CombineOut
+	t.BytesRead += other.BytesRead
+	t.BytesWritten += other.BytesWritten
+	t.FilesRead += other.FilesRead
+	t.FilesWritten += other.FilesWritten
+}
+
+// Wrote counts a finished file.
+func (t *Tally) Wrote(size int64) {
+	t.BytesWritten += size
+	t.FilesWritten++
+}
+
+// Copy appends all of src, through the combiner unless it is nil.
+func (w *Writer) Copy(src Source, combine Combiner, tally *Tally) error {
+	before := w.records
+	if combine == nil {
+		for record := src.Next(); record != nil && w.err == nil; record = src.Next() {
+			w.Append(record)
+		}
+	} else if groups := NewGroups(src); groups.head != nil {
+		if err := combine(groups, w); err != nil {
+			return err
+		}
+		tally.CombineIn += groups.Records
+		tally.CombineOut += w.records - before
+	}
+	tally.Spilled += w.records - before
+	return src.Err()
+}

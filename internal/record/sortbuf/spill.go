@@ -1,0 +1,138 @@
+package sortbuf
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rackfold/rackfold/internal/record/merge"
+	"github.com/rackfold/rackfold/internal/record/run"
+)
+
+// startSpill hands the open batch to the background, once the spill before it has ended.
+func (c *Collector) startSpill() {
+	if c.open.records == 0 {
+		return
+	}
+	c.awaitSpill()
+	if c.err != nil {
+		return
+	}
+	full, done := c.open, make(chan struct{})
+	_, c.spilling = c.used()
+	c.done = done
+	c.openBatch()
+	go func() {
+		defer close(done)
+		sorted := c.memory.index(full)
+		c.spillErr = c.addSpill(func(partition int, w *run.Writer) error {
+			return w.Copy(sorted.partition(partition), c.options.Combine, &c.tally)
+		})
+	}()
+}
+
+func (c *Collector) awaitSpill() {
+	if c.done != nil {
+		<-c.done
+		c.done, c.spilling, c.err = nil, 0, c.spillErr
+	}
+}
+
+// spillAlone writes a record that is larger than the ring, after those that came before it.
+func (c *Collector) spillAlone(partition int, key, value []byte) error {
+	c.startSpill()
+	if c.awaitSpill(); c.err != nil {
+		return c.err
+	}
+	c.tally.Spilled++
+	c.err = c.addSpill(func(p int, w *run.Writer) error {
+		if p == partition {
+			w.Append(&run.Record{Key: key, Value: value, Code: run.CodeAfter(key, 0)})
+		}
+		return nil
+	})
+	return c.err
+}
+
+func (c *Collector) addSpill(fill run.Fill) error {
+	spill, err := c.write(c.nextSpillPath(), fill)
+	c.spills = append(c.spills, spill)
+	return err
+}
+
+func (c *Collector) nextSpillPath() string {
+	c.named++
+	return filepath.Join(c.options.Dir, fmt.Sprintf("spill%d.out", c.named))
+}
+
+func (c *Collector) write(path string, fill run.Fill) (run.File, error) {
+	file, err := run.WriteFile(path, c.options.Compression, c.options.Partitions, fill)
+	if err == nil {
+		c.tally.Wrote(file.Size())
+	}
+	return file, err
+}
+
+// Abandon waits until the ring is out of use. It may follow Finish.
+func (c *Collector) Abandon() { c.awaitSpill() }
+
+// Finish writes all that was collected to one file at path, and removes the spills. If the caller
+// knows that no key was collected twice, distinct spares the combiner a pass that could change nothing.
+func (c *Collector) Finish(path string, distinct bool) (run.File, run.Tally, error) {
+	if c.awaitSpill(); c.err != nil {
+		return run.File{}, c.tally, c.err
+	}
+	// The last batch counts as a spill, but is merged from memory.
+	spills := len(c.spills) + min(c.open.records, 1)
+	combine := c.options.Combine
+	if distinct || spills > 1 && spills < c.options.MinSpillsToCombine {
+		combine = nil
+	}
+	if err := c.reduceSpills(); err != nil {
+		return run.File{}, c.tally, err
+	}
+	last := c.memory.index(c.open)
+	file, err := c.mergeSpills(path, c.spills, combine, last)
+	return file, c.tally, err
+}
+
+// reduceSpills merges neighbours until the final merge can take the rest beside the last batch.
+func (c *Collector) reduceSpills() error {
+	limits := c.options.Merge
+	for {
+		costs := make([]merge.Cost, len(c.spills))
+		for i, spill := range c.spills {
+			costs[i] = merge.Cost{Bytes: spill.Size(), Footprint: spill.LargestBlock}
+		}
+		lo, hi := limits.NextPass(costs)
+		if lo == hi {
+			return nil
+		}
+		merged, err := c.mergeSpills(c.nextSpillPath(), c.spills[lo:hi], nil, nil)
+		if err != nil {
+			return err
+		}
+		c.spills = slices.Replace(c.spills, lo, hi, merged)
+	}
+}
+
+// mergeSpills replaces spills, and the last batch unless it is nil, with one file.
+func (c *Collector) mergeSpills(path string, spills []run.File, combine run.Combiner, last *indexed) (run.File, error) {
+	segments := make([]run.Segment, len(spills))
+	merged, err := c.write(path, func(partition int, w *run.Writer) error {
+		for i, spill := range spills {
+			segments[i] = spill.Segment(partition)
+		}
+		if last == nil {
+			return merge.Into(w, segments, combine, &c.tally)
+		}
+		return merge.Into(w, segments, combine, &c.tally, last.partition(partition))
+	})
+	for _, spill := range spills {
+		if err == nil {
+			err = os.Remove(spill.Path)
+		}
+	}
+	return merged, err
+}

@@ -1,0 +1,48 @@
+package local
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/rackfold/rackfold/internal/storage"
+)
+
+// writebackEvery keeps the disk busy while the task computes, so that little is left for the final sync.
+const writebackEvery = 4 << 20
+
+// Create implements storage.Store.
+func (Store) Create(path string, _ storage.CreateOptions) (io.WriteCloser, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return &durableFile{file: file}, nil
+}
+
+type durableFile struct {
+	file             *os.File
+	written, started int64
+}
+
+func (f *durableFile) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	f.written += int64(n)
+	// Whole stretches only: a page under writeback would make the next write to it wait.
+	if end := f.written / writebackEvery * writebackEvery; end > f.started {
+		startWriteback(f.file, f.started, end-f.started)
+		f.started = end
+	}
+	return n, err
+}
+
+func (f *durableFile) Close() error {
+	if f.written == 0 {
+		return f.file.Close() // its folder's sync will keep its name
+	}
+	return errors.Join(f.file.Sync(), f.file.Close())
+}
