@@ -26,6 +26,8 @@ type Store interface {
 	// Stage reserves the right to publish dir. It fails while another run has it, and clears what a
 	// dead one left.
 	Stage(dir string) (Stage, error)
+	// Unstage clears, if it can, what a dead run staged for dir.
+	Unstage(dir string)
 }
 
 // Kind is what a path names.

@@ -19,8 +19,6 @@ type Output struct {
 	// Buffer takes the records. After each, the caller calls EndRecord.
 	Buffer  []byte
 	Records int64
-	// OnWrite, if set, is called after each write to storage.
-	OnWrite func()
 	Path    string
 
 	pooled     *[2 * writeSize]byte
@@ -77,9 +75,6 @@ func (o *Output) write(n int) {
 		_, o.err = dst.Write(o.Buffer[:n])
 	}
 	o.Buffer = append(o.pooled[:0], o.Buffer[n:]...)
-	if o.OnWrite != nil {
-		o.OnWrite()
-	}
 }
 
 // Close makes the file durable, and returns its size.

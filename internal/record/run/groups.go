@@ -10,7 +10,11 @@ type Groups struct {
 	unread bool
 
 	Keys, Records int64
+	// OnProgress, if set, is called now and then, between calls to the Source.
+	OnProgress func()
 }
+
+const recordsPerProgress = 1 << 16
 
 // NewGroups reads the first record of src.
 func NewGroups(src Source) *Groups {
@@ -26,7 +30,7 @@ func (g *Groups) NextKey() *Record {
 	if g.head != nil {
 		g.betweenKeys, g.unread = false, true
 		g.Keys++
-		g.Records++
+		g.countRecord()
 	}
 	return g.head
 }
@@ -45,8 +49,14 @@ func (g *Groups) NextValue() (value []byte, ok bool) {
 		g.betweenKeys = true
 		return nil, false
 	}
-	g.Records++
+	g.countRecord()
 	return g.head.Value, true
+}
+
+func (g *Groups) countRecord() {
+	if g.Records++; g.Records&(recordsPerProgress-1) == 0 && g.OnProgress != nil {
+		g.OnProgress()
+	}
 }
 
 // Err returns the Source's failure. After one, the last key's values were cut short.

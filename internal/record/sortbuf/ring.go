@@ -34,6 +34,12 @@ const (
 	noWrap          = -1
 )
 
+// Stats counts a Collector's work.
+type Stats struct {
+	run.Tally
+	Spills, Merges int64
+}
+
 // batch is the records of one spill. They lie from start on, and from 0 on once they reach wrap.
 type batch struct {
 	start, wrap int
@@ -58,7 +64,7 @@ type Collector struct {
 	// The background spill owns these until done is closed.
 	spills   []run.File
 	named    int
-	tally    run.Tally
+	stats    Stats
 	spillErr error
 }
 

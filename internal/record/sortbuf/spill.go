@@ -27,7 +27,7 @@ func (c *Collector) startSpill() {
 		defer close(done)
 		sorted := c.memory.index(full)
 		c.spillErr = c.addSpill(func(partition int, w *run.Writer) error {
-			return w.Copy(sorted.partition(partition), c.options.Combine, &c.tally)
+			return w.Copy(sorted.partition(partition), c.options.Combine, &c.stats.Tally)
 		})
 	}()
 }
@@ -45,7 +45,7 @@ func (c *Collector) spillAlone(partition int, key, value []byte) error {
 	if c.awaitSpill(); c.err != nil {
 		return c.err
 	}
-	c.tally.Spilled++
+	c.stats.Spilled++
 	c.err = c.addSpill(func(p int, w *run.Writer) error {
 		if p == partition {
 			w.Append(&run.Record{Key: key, Value: value, Code: run.CodeAfter(key, 0)})
@@ -69,7 +69,7 @@ func (c *Collector) nextSpillPath() string {
 func (c *Collector) write(path string, fill run.Fill) (run.File, error) {
 	file, err := run.WriteFile(path, c.options.Compression, c.options.Partitions, fill)
 	if err == nil {
-		c.tally.Wrote(file.Size())
+		c.stats.Wrote(file.Size())
 	}
 	return file, err
 }
@@ -79,22 +79,23 @@ func (c *Collector) Abandon() { c.awaitSpill() }
 
 // Finish writes all that was collected to one file at path, and removes the spills. If the caller
 // knows that no key was collected twice, distinct spares the combiner a pass that could change nothing.
-func (c *Collector) Finish(path string, distinct bool) (run.File, run.Tally, error) {
+func (c *Collector) Finish(path string, distinct bool) (run.File, Stats, error) {
 	if c.awaitSpill(); c.err != nil {
-		return run.File{}, c.tally, c.err
+		return run.File{}, c.stats, c.err
 	}
 	// The last batch counts as a spill, but is merged from memory.
 	spills := len(c.spills) + min(c.open.records, 1)
+	c.stats.Spills = int64(spills)
 	combine := c.options.Combine
 	if distinct || spills > 1 && spills < c.options.MinSpillsToCombine {
 		combine = nil
 	}
 	if err := c.reduceSpills(); err != nil {
-		return run.File{}, c.tally, err
+		return run.File{}, c.stats, err
 	}
 	last := c.memory.index(c.open)
 	file, err := c.mergeSpills(path, c.spills, combine, last)
-	return file, c.tally, err
+	return file, c.stats, err
 }
 
 // reduceSpills merges neighbours until the final merge can take the rest beside the last batch.
@@ -119,15 +120,18 @@ func (c *Collector) reduceSpills() error {
 
 // mergeSpills replaces spills, and the last batch unless it is nil, with one file.
 func (c *Collector) mergeSpills(path string, spills []run.File, combine run.Combiner, last *indexed) (run.File, error) {
+	if len(spills) > 0 {
+		c.stats.Merges++
+	}
 	segments := make([]run.Segment, len(spills))
 	merged, err := c.write(path, func(partition int, w *run.Writer) error {
 		for i, spill := range spills {
 			segments[i] = spill.Segment(partition)
 		}
 		if last == nil {
-			return merge.Into(w, segments, combine, &c.tally)
+			return merge.Into(w, segments, combine, &c.stats.Tally)
 		}
-		return merge.Into(w, segments, combine, &c.tally, last.partition(partition))
+		return merge.Into(w, segments, combine, &c.stats.Tally, last.partition(partition))
 	})
 	for _, spill := range spills {
 		if err == nil {

@@ -26,13 +26,10 @@ type stage struct {
 
 // Stage implements storage.Store.
 func (Store) Stage(dir string) (storage.Stage, error) {
-	parent := filepath.Dir(dir)
-	if err := os.MkdirAll(parent, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
 		return nil, err
 	}
-	name := sha256.Sum256([]byte(filepath.Base(dir)))
-	path := filepath.Join(parent, fmt.Sprintf(".rackfold-%x", name[:8]))
-	lock, err := dirlock.Create(path, cleanUpPatience)
+	lock, err := dirlock.Create(stagePath(dir), cleanUpPatience)
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +39,19 @@ func (Store) Stage(dir string) (storage.Stage, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// Unstage implements storage.Store.
+func (Store) Unstage(dir string) {
+	if lock, err := dirlock.Take(stagePath(dir), 100*time.Millisecond); err == nil {
+		_ = lock.Remove()
+	}
+}
+
+// stagePath hashes the output's name, which may already be as long as a name can be.
+func stagePath(dir string) string {
+	name := sha256.Sum256([]byte(filepath.Base(dir)))
+	return filepath.Join(filepath.Dir(dir), fmt.Sprintf(".rackfold-%x", name[:8]))
 }
 
 func (s *stage) Dir() string      { return filepath.Join(s.lock.Path, "attempts") }

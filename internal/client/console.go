@@ -1,0 +1,134 @@
+package client
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/rackfold/rackfold/internal/control/events"
+	"github.com/rackfold/rackfold/internal/ids"
+)
+
+// plainProgressEvery keeps a log of a long job short.
+const plainProgressEvery = time.Second
+
+// console turns a run's events into text for a person. It needs nothing but the event log.
+type console struct {
+	out             io.Writer
+	bars            *bars // nil unless out is a terminal
+	jobs            map[ids.Job]*jobView
+	history, logDir string
+}
+
+type jobView struct {
+	submitted     time.Time
+	progress      events.Progress
+	shown         events.Progress
+	shownAt       time.Time
+	logs, retried int
+	firstFailure  string
+}
+
+func newConsole(out io.Writer) *console {
+	c := &console{out: out, jobs: map[ids.Job]*jobView{}}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		c.bars = &bars{terminal: file}
+	}
+	return c
+}
+
+func (c *console) printf(format string, args ...any) {
+	out := c.out
+	if c.bars != nil {
+		out = c.bars.above()
+	}
+	_, _ = fmt.Fprintf(out, format, args...) // a job does not fail for want of an audience
+}
+
+func (c *console) close() {
+	if c.bars != nil {
+		c.bars.close()
+	}
+}
+
+func (c *console) show(event events.Event) {
+	id := event.Job
+	if id == (ids.Job{}) {
+		id = event.Attempt.Task.Job
+	}
+	j := c.jobs[id]
+	if event.Log != "" {
+		j.logs++
+	}
+	switch event.Type {
+	case events.JobSubmitted:
+		c.start(event)
+	case events.JobProgress:
+		j.progress = *event.Progress
+		if c.bars != nil {
+			c.bars.set(id, j.progress)
+		} else if event.Time.Sub(j.shownAt) >= plainProgressEvery {
+			c.printProgress(id, event.Time)
+		}
+	case events.AttemptFailed, events.AttemptRevoked:
+		// The cause waits for the job's end, where it is told once however often it struck.
+		if event.Error != "" {
+			if j.retried++; j.retried == 1 {
+				j.firstFailure = fmt.Sprintf("%s: %s", event.Attempt, strings.ReplaceAll(event.Error, "\n", "\n    "))
+			}
+		}
+	case events.JobSucceeded, events.JobFailed, events.JobKilled:
+		c.finish(event)
+	default:
+	}
+}
+
+func (c *console) start(event events.Event) {
+	c.jobs[event.Job] = &jobView{submitted: event.Time}
+	c.printf("Running job: %s (%q, %s, %s)\n", event.Job, event.Plan.Name, plural(len(event.Plan.Splits), "map"), plural(event.Plan.Reduces, "reducer"))
+	if c.bars != nil {
+		c.bars.add(event.Job, event.Plan.Reduces > 0)
+	} else {
+		c.printProgress(event.Job, event.Time)
+	}
+}
+
+func (c *console) printProgress(id ids.Job, now time.Time) {
+	j, which := c.jobs[id], ""
+	if len(c.jobs) > 1 {
+		which = " " + id.String()
+	}
+	j.shown, j.shownAt = j.progress, now
+	c.printf("map %d%% reduce %d%%%s\n", j.progress.Map, j.progress.Reduce, which)
+}
+
+func (c *console) finish(event events.Event) {
+	j := c.jobs[event.Job]
+	if c.bars != nil {
+		c.bars.remove(event.Job)
+	} else if j.shown != j.progress {
+		c.printProgress(event.Job, event.Time)
+	}
+	if event.Type != events.JobSucceeded {
+		return
+	}
+	if j.retried > 0 {
+		c.printf("warning: %s failed and ran again; the first was %s\n", plural(j.retried, "attempt"), j.firstFailure)
+	}
+	if j.logs > 0 {
+		c.printf("Task logs: %s (%s printed something)\n", c.logDir, plural(j.logs, "attempt"))
+	}
+	c.printf("History: %s\n", c.history)
+	c.printf("Job %s completed successfully in %.2f s\n%s", event.Job, event.Time.Sub(j.submitted).Seconds(), event.Counters)
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,124 @@
+// Package coordinator runs one plan. It tells the scheduler what has happened, does what the scheduler
+// decides, and writes both in the event log.
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rackfold/rackfold/internal/control/history"
+	"github.com/rackfold/rackfold/internal/control/sched"
+	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/scratch"
+	"github.com/rackfold/rackfold/internal/wire"
+)
+
+const progressEvery = 100 * time.Millisecond
+
+// Config is what a run needs besides its jobs.
+type Config struct {
+	Capacity sched.Resources
+	Launcher Launcher
+	Program  wire.Program
+	History  *history.Run
+	Scratch  *scratch.Space
+	// Shuffle is the address of the server of map outputs, for jobs that do not read them in place.
+	Shuffle string
+	Secret  []byte
+}
+
+// Outcome is how a job ended.
+type Outcome struct {
+	ID       ids.Job
+	Name     string
+	Counters counters.Set
+	Err      error
+}
+
+// coordinator belongs to the goroutine that calls Run.
+type coordinator struct {
+	Config
+	ctx       context.Context
+	scheduler *sched.Scheduler
+	started   time.Time
+	jobs      []*runningJob // by number, from 1
+	workers   map[sched.Worker]*worker
+	attempts  map[ids.Attempt]*attempt // those that run
+	news      chan news
+}
+
+// Run runs the jobs side by side, and returns when they have ended and no worker is left.
+// An error means that none started.
+func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
+	c := &coordinator{
+		Config: config, ctx: ctx, scheduler: sched.New(config.Capacity), started: time.Now(),
+		workers: map[sched.Worker]*worker{}, attempts: map[ids.Attempt]*attempt{}, news: make(chan news),
+	}
+	for i, job := range jobs {
+		c.jobs = append(c.jobs, newRunningJob(ids.Job{Started: config.History.Started, Number: i + 1}, job))
+		if err := c.claim(c.jobs[i]); err != nil {
+			for _, claimed := range c.jobs {
+				err = errors.Join(err, claimed.output.Release())
+			}
+			return nil, err
+		}
+	}
+	for _, j := range c.jobs {
+		c.step(c.submit(j))
+	}
+	c.loop()
+	outcomes := make([]Outcome, len(c.jobs))
+	for i, j := range c.jobs {
+		outcomes[i] = Outcome{j.id, j.name, j.totals(), j.err}
+	}
+	return outcomes, nil
+}
+
+func (c *coordinator) loop() {
+	ticker := time.NewTicker(progressEvery)
+	defer ticker.Stop()
+	cancelled := c.ctx.Done()
+	for !c.scheduler.Done() {
+		select {
+		case n := <-c.news:
+			if n.report != nil {
+				c.hearReport(*n.report)
+			} else {
+				c.hearExit(n.worker, n.exit)
+			}
+		case <-ticker.C:
+			for _, j := range c.jobs {
+				c.recordProgress(j)
+			}
+			if c.History.Log.Err() != nil { // no job can commit without its history
+				c.step(sched.Cancelled{})
+			}
+		case <-cancelled:
+			cancelled = nil
+			c.step(sched.Cancelled{})
+		}
+	}
+}
+
+func (c *coordinator) job(id ids.Job) *runningJob { return c.jobs[id.Number-1] }
+
+func (c *coordinator) step(event sched.Event) {
+	for _, action := range c.scheduler.Step(time.Since(c.started), event) {
+		switch a := action.(type) {
+		case sched.Run:
+			c.startAttempt(a)
+		case sched.StopWorker:
+			c.workers[a.Worker].stop()
+		case sched.Ended:
+			c.endAttempt(a)
+		case sched.Revoke:
+			c.revoke(a)
+		case sched.Commit:
+			c.commit(c.job(a.Job))
+		case sched.Abort:
+			c.abort(c.job(a.Job), a.Cause)
+		}
+	}
+}

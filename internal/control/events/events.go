@@ -1,0 +1,147 @@
+// Package events is the one record of a run: JSON Lines, described in docs/formats.md.
+package events
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/url"
+	"time"
+
+	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/record/commit"
+	"github.com/rackfold/rackfold/internal/settings"
+)
+
+// Version rises only when an older reader would misread a log. New types and fields leave it alone.
+const Version = 1
+
+// Type says what happened, and so which fields are set.
+type Type string
+
+// The types of event.
+const (
+	LogStarted       Type = "log_started"
+	JobSubmitted     Type = "job_submitted"
+	WorkerStarted    Type = "worker_started"
+	WorkerExited     Type = "worker_exited"
+	AttemptStarted   Type = "attempt_started"
+	AttemptSucceeded Type = "attempt_succeeded"
+	AttemptFailed    Type = "attempt_failed"
+	AttemptKilled    Type = "attempt_killed"
+	AttemptRevoked   Type = "attempt_revoked"
+	JobProgress      Type = "job_progress"
+	JobCommitting    Type = "job_committing"
+	JobSucceeded     Type = "job_succeeded"
+	JobFailed        Type = "job_failed"
+	JobKilled        Type = "job_killed"
+)
+
+// Event is one line of the log.
+type Event struct {
+	Time    time.Time   `json:"time"`
+	Type    Type        `json:"type"`
+	Version int         `json:"version,omitzero"`
+	Job     ids.Job     `json:"job,omitzero"`
+	Attempt ids.Attempt `json:"attempt,omitzero"`
+	Worker  int         `json:"worker,omitzero"`
+	PID     int         `json:"pid,omitzero"`
+
+	Plan     *Plan         `json:"plan,omitzero"`
+	Progress *Progress     `json:"progress,omitzero"`
+	Files    []commit.File `json:"files,omitzero"`
+	Counters counters.Set  `json:"counters,omitzero"`
+	Error    string        `json:"error,omitzero"`
+	// Log names the attempt's log, if it has one, in the folder "logs" beside the event log.
+	Log string `json:"log,omitzero"`
+}
+
+// Plan is a job as submitted.
+type Plan struct {
+	Name     string            `json:"name"`
+	Output   string            `json:"output"` // a URI
+	Reduces  int               `json:"reduces"`
+	Splits   []Split           `json:"splits"`   // by map number
+	Settings settings.Settings `json:"settings"` // masked
+}
+
+// Split is a map's input: bytes of a file or, if there is none, row numbers.
+type Split struct {
+	File   string `json:"file,omitzero"` // a URI
+	Start  int64  `json:"start"`
+	Length int64  `json:"length"`
+	Order  int    `json:"order"`
+}
+
+// Progress is in whole percent.
+type Progress struct {
+	Map    int `json:"map"`
+	Reduce int `json:"reduce"`
+}
+
+// URI spells a local path so that JSON keeps it, even if it is not UTF-8.
+func URI(path string) string {
+	if path == "" {
+		return ""
+	}
+	return (&url.URL{Scheme: "file", Path: path}).String()
+}
+
+// Log writes events, and passes each to a listener. Its first failure to write sticks.
+type Log struct {
+	encoder  *json.Encoder
+	listener func(Event)
+	err      error
+}
+
+// NewLog starts a log.
+func NewLog(w io.Writer, listener func(Event)) *Log {
+	l := &Log{encoder: json.NewEncoder(w), listener: listener}
+	l.encoder.SetEscapeHTML(false)
+	l.Record(Event{Type: LogStarted, Version: Version})
+	return l
+}
+
+// Record stamps an event with the time, and writes it.
+func (l *Log) Record(event Event) {
+	event.Time = time.Now().UTC().Truncate(time.Microsecond)
+	if l.err == nil {
+		l.err = l.encoder.Encode(event)
+	}
+	l.listener(event)
+}
+
+// Err returns the first failure to write.
+func (l *Log) Err() error { return l.err }
+
+// Read yields a log's events, and then at most one error. A last line with no ending was cut off by
+// its writer's death, or is still being written, and is left out.
+func Read(r io.Reader) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		lines := bufio.NewReader(r)
+		for number := 1; ; number++ {
+			line, err := lines.ReadBytes('\n')
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			var event Event
+			if err == nil {
+				err = json.Unmarshal(line, &event)
+			}
+			if err == nil && number == 1 && (event.Type != LogStarted || event.Version > Version) {
+				err = fmt.Errorf("not an event log of version %d or older; a newer Rackfold may read it", Version)
+			}
+			if err != nil {
+				yield(Event{}, fmt.Errorf("line %d: %w", number, err))
+				return
+			}
+			if !yield(event, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,7 @@
+package local
+
+import "os"
+
+func ownBinary() (string, error) { return os.Executable() }
+
+func nameProcess() {}

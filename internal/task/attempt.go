@@ -1,0 +1,147 @@
+// Package task runs attempts inside a worker process.
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/record/compress"
+	"github.com/rackfold/rackfold/internal/record/format"
+	"github.com/rackfold/rackfold/internal/record/partition"
+	"github.com/rackfold/rackfold/internal/record/run"
+	"github.com/rackfold/rackfold/internal/record/shuffle"
+	"github.com/rackfold/rackfold/internal/record/sortbuf"
+	"github.com/rackfold/rackfold/internal/scratch"
+	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
+	"github.com/rackfold/rackfold/internal/wire"
+)
+
+// Body is the part of a job that runs the user's code, on bytes.
+type Body struct {
+	// RecordLength is above 0 if the input is fixed-length records and not lines.
+	RecordLength int
+	// Map reads Input. It calls Collect or, if the job has no reducers, writes Output.
+	Map func(*Attempt) error
+	// NewCombiner is nil if the job has no combiner. What it returns is used by one goroutine at a time.
+	NewCombiner func() run.Combiner
+	// Reduce reads Groups and writes Output.
+	Reduce func(*Attempt) error
+	// TotalOrder partitions by sampled ranges instead of by hash.
+	TotalOrder bool
+}
+
+// Attempt is what a Body works with.
+type Attempt struct {
+	wire.Assignment
+	Context context.Context
+
+	Input  format.Records
+	Split  format.Split
+	Groups *run.Groups
+	Output *format.Output
+
+	// Partition is the job's default partitioner.
+	Partition partition.Func
+	// TableBytes is the memory for a combining table; 0 for none.
+	TableBytes int
+	// DistinctKeys is set by a Map that has collected no key twice.
+	DistinctKeys bool
+
+	body     Body
+	store    storage.Store
+	budget   budget
+	ring     *sortbuf.Collector
+	sample   *partition.Sample
+	progress atomic.Uint64 // the bits of a float64
+
+	countersMu sync.Mutex
+	counters   counters.Set
+}
+
+// Count adds to a counter.
+func (a *Attempt) Count(key counters.Key, n int64) {
+	a.countersMu.Lock()
+	defer a.countersMu.Unlock()
+	a.counters.Add(key, n)
+}
+
+// Collect copies a record into the map's output.
+func (a *Attempt) Collect(partition int, key, value []byte) error {
+	if size := len(key) + len(value); size > a.budget.maxRecord {
+		return FatalError{fmt.Errorf("the mapper emitted a record of %d bytes, %s", size, format.TooLarge(a.budget.maxRecord))}
+	}
+	if a.sample != nil {
+		a.sample.Add(key)
+		return nil
+	}
+	return a.ring.Collect(partition, key, value)
+}
+
+func (a *Attempt) setProgress(done float64) { a.progress.Store(math.Float64bits(done)) }
+
+func (a *Attempt) combiner() run.Combiner {
+	if a.body.NewCombiner == nil {
+		return nil
+	}
+	return a.body.NewCombiner()
+}
+
+// writePart runs produce with the task's part file as Output.
+func (a *Attempt) writePart(produce func() error) (*wire.Result, error) {
+	var codec *compress.Codec
+	if settings.CompressOutput.Get(a.Settings) {
+		codec = compress.Named(settings.OutputCodec.Get(a.Settings))
+	}
+	task := a.Attempt.Task
+	name := fmt.Sprintf("part-%s-%05d", task.Kind.Letter(), task.Number)
+	var err error
+	a.Output, err = format.Create(a.store, path.Join(a.OutputDir, name), codec, storage.CreateOptions{Replication: settings.Replication.Get(a.Settings)})
+	if err != nil {
+		return nil, err
+	}
+	if err := produce(); err != nil {
+		return nil, err // the worker ends, and the stage goes with the job
+	}
+	size, err := a.Output.Close()
+	a.Count(counters.OutputBytes, size)
+	a.countTally(run.Tally{BytesWritten: size, FilesWritten: 1})
+	return &wire.Result{Files: []string{a.Output.Path}}, err
+}
+
+func (a *Attempt) countTally(tally run.Tally) {
+	a.Count(counters.SpilledRecords, tally.Spilled)
+	a.Count(counters.FileBytesRead, tally.BytesRead)
+	a.Count(counters.FileBytesWritten, tally.BytesWritten)
+	a.Count(counters.FileReadOps, tally.FilesRead)
+	a.Count(counters.FileLargeReadOps, 0)
+	a.Count(counters.FileWriteOps, tally.FilesWritten)
+	if a.Reduces > 0 {
+		a.Count(counters.CombineInputRecords, tally.CombineIn)
+		a.Count(counters.CombineOutputRecords, tally.CombineOut)
+	}
+}
+
+// FatalError is a failure that another attempt would only repeat.
+type FatalError struct{ Err error }
+
+func (e FatalError) Error() string { return e.Err.Error() }
+func (e FatalError) Unwrap() error { return e.Err }
+
+func (a *Attempt) describe(err error) *wire.Failure {
+	err, diskFull := scratch.Explain(err, a.Scratch)
+	_, badInput := errors.AsType[*format.BadInputError](err)
+	_, fatal := errors.AsType[FatalError](err)
+	failure := &wire.Failure{Message: err.Error(), Fatal: diskFull || badInput || fatal}
+	if lost, ok := errors.AsType[*shuffle.LostError](err); ok && a.Attempt.Task.Kind == ids.Reduce {
+		failure.LostMap = &lost.Map
+	}
+	return failure
+}

@@ -1,0 +1,22 @@
+package task
+
+import (
+	"os"
+	"strconv"
+	"strings"
+)
+
+// resetPeakMemory keeps one attempt's peak from being charged to the next. Not every kernel allows it.
+func resetPeakMemory() { _ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) }
+
+// readProcessMemory gives zeros where there is no /proc.
+func readProcessMemory() processMemory {
+	status, _ := os.ReadFile("/proc/self/status")
+	bytes := func(field string) int64 {
+		_, rest, _ := strings.Cut(string(status), field+":")
+		number, _, _ := strings.Cut(rest, "kB")
+		kib, _ := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
+		return kib << 10
+	}
+	return processMemory{bytes("VmRSS"), bytes("VmSize"), bytes("VmHWM"), bytes("VmPeak")}
+}
