@@ -1,0 +1,203 @@
+// Package cmdline reads a job program's command line into its argument struct and its settings.
+package cmdline
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rackfold/rackfold/internal/record/codec"
+	"github.com/rackfold/rackfold/internal/settings"
+)
+
+// Line is what a command line holds besides the program's own arguments.
+type Line struct {
+	Settings  settings.Settings
+	Overwrite bool
+}
+
+// Help is the error of a command line that asks for it.
+type Help string
+
+func (h Help) Error() string { return string(h) }
+
+// field is one field of the argument struct, as an argument or a flag.
+type field struct {
+	name, help string
+	value      reflect.Value
+	parse      codec.Parser
+	repeats    bool
+	fallback   *string
+	given      bool
+}
+
+type command struct {
+	name      string
+	flags     *pflag.FlagSet
+	arguments []*field
+}
+
+// Parse fills the struct that target points to.
+func Parse(name string, target any, args []string) (line Line, err error) {
+	c := &command{name: name, flags: pflag.NewFlagSet(name, pflag.ContinueOnError)}
+	c.flags.SetOutput(io.Discard)
+	c.flags.SortFlags = false
+	common := pflag.NewFlagSet("", pflag.ContinueOnError)
+	common.BoolVar(&line.Overwrite, "overwrite", false, "replace the output of an earlier job, once the new one is whole")
+	if err := c.declare(reflect.ValueOf(target).Elem(), common); err != nil {
+		return line, err
+	}
+	c.flags.AddFlagSet(common)
+
+	sources, rest, err := settings.Extract(args)
+	if err == nil {
+		err = c.flags.Parse(rest)
+	}
+	if errors.Is(err, pflag.ErrHelp) {
+		return line, c.help()
+	}
+	if err == nil {
+		err = c.setArguments(c.flags.Args())
+	}
+	if err != nil {
+		return line, fmt.Errorf("%w\nusage: %s (--help says more)", err, c.synopsis())
+	}
+	line.Settings, err = sources.Load()
+	return line, err
+}
+
+func (c *command) declare(args reflect.Value, common *pflag.FlagSet) error {
+	if args.Kind() != reflect.Struct {
+		return fmt.Errorf("a plan's arguments must be a struct, not %s", args.Type())
+	}
+	for declared, value := range args.Fields() {
+		f, err := newField(declared, value)
+		flagName, isFlag := declared.Tag.Lookup("flag")
+		switch {
+		case err != nil:
+		case !isFlag && len(c.arguments) > 0 && c.arguments[len(c.arguments)-1].repeats:
+			err = errors.New("only the last argument can be a slice")
+		case !isFlag:
+			c.arguments = append(c.arguments, f)
+		case flagName == "" || flagName == "help" || flagName == "conf" || c.flags.Lookup(flagName) != nil || common.Lookup(flagName) != nil:
+			err = fmt.Errorf("the flag --%s is taken", flagName)
+		default:
+			if flag := c.flags.VarPF(f, flagName, "", f.help); value.Kind() == reflect.Bool {
+				flag.NoOptDefVal = "true"
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("field %s of %s: %w", declared.Name, args.Type(), err)
+		}
+	}
+	return nil
+}
+
+func newField(declared reflect.StructField, value reflect.Value) (f *field, err error) {
+	if !declared.IsExported() {
+		return nil, errors.New("it must be exported")
+	}
+	f = &field{name: strings.ToUpper(declared.Name), help: declared.Tag.Get("help"), value: value}
+	if f.parse, err = codec.ParserFor(value.Type()); err != nil && value.Kind() == reflect.Slice {
+		f.repeats = true
+		f.parse, err = codec.ParserFor(value.Type().Elem())
+	}
+	if fallback, ok := declared.Tag.Lookup("default"); ok && err == nil {
+		err = f.Set(fallback)
+		f.fallback, f.given = &fallback, false
+	}
+	return f, err
+}
+
+// Set implements pflag.Value.
+func (f *field) Set(text string) error {
+	target := f.value
+	if f.repeats {
+		if !f.given {
+			f.value.SetZero() // drop the default
+		}
+		f.value.Set(reflect.Append(f.value, reflect.Zero(f.value.Type().Elem())))
+		target = f.value.Index(f.value.Len() - 1)
+	}
+	f.given = true
+	return f.parse(text, target.Addr().UnsafePointer())
+}
+
+// String implements pflag.Value, which shows it as the default.
+func (f *field) String() string {
+	if f.fallback == nil {
+		return ""
+	}
+	return *f.fallback
+}
+
+// Type implements pflag.Value.
+func (f *field) Type() string {
+	if f.value.Kind() == reflect.Bool {
+		return "bool"
+	}
+	return f.name
+}
+
+func (c *command) setArguments(given []string) error {
+	for _, f := range c.arguments {
+		count := min(len(given), 1)
+		if f.repeats {
+			count = len(given)
+		}
+		if count == 0 && f.fallback == nil {
+			return fmt.Errorf("%s is missing", f.name)
+		}
+		for _, text := range given[:count] {
+			if err := f.Set(text); err != nil {
+				return fmt.Errorf("%s: %w", f.name, err)
+			}
+		}
+		given = given[count:]
+	}
+	if len(given) > 0 {
+		return fmt.Errorf("too many arguments, from %q on; give several inputs as one, with commas between, or as a glob in quotes", given[0])
+	}
+	return nil
+}
+
+func (c *command) synopsis() string {
+	words := []string{c.name, "[options]"}
+	for _, f := range c.arguments {
+		word := f.name
+		if f.repeats {
+			word += "..."
+		}
+		if f.fallback != nil {
+			word = "[" + word + "]"
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
+func (c *command) help() Help {
+	text := fmt.Sprintf("Usage: %s\n", c.synopsis())
+	described := ""
+	for _, f := range c.arguments {
+		help := f.help
+		if f.fallback != nil {
+			help = strings.TrimSpace(fmt.Sprintf("%s (default %s)", help, *f.fallback))
+		}
+		if help != "" {
+			described += fmt.Sprintf("  %-8s %s\n", f.name, help)
+		}
+	}
+	if described != "" {
+		text += "\nArguments:\n" + described
+	}
+	return Help(text + "\nOptions:\n" + c.flags.FlagUsages() + `
+Settings, which docs/settings.md lists:
+  -D key=value   set one, such as -D mapreduce.job.reduces=4
+  -conf FILE     read some from one of Hadoop's XML files
+`)
+}
