@@ -95,16 +95,19 @@ func (f folder[K, V]) collectThroughTable(t *taskRun) {
 		return
 	}
 	defer table.Free()
-	f.in.feed(t, func(key K, val V) {
-		keyBytes := c.keys.Encode(key)
-		c.records++
-		c.bytes += int64(len(keyBytes)) + int64(unsafe.Sizeof(val))
-		table.Add(keyBytes, val)
-	})
-	stats, err := table.Finish()
-	if err != nil {
-		t.fail(err)
+	add := table.Adder()
+	emit, keyIsString := any(add).(func(K, V))
+	if !keyIsString {
+		emit = func(key K, val V) {
+			encoded := c.keys.Encode(key)
+			add(unsafe.String(unsafe.SliceData(encoded), len(encoded)), val)
+		}
 	}
+	f.in.feed(t, emit)
+	stats := table.Finish()
+	// A value in the table is never encoded, so it counts at its size in memory.
+	c.records = stats.In + stats.Bypassed
+	c.bytes = stats.KeyBytes + c.records*int64(unsafe.Sizeof(*new(V)))
 	t.DistinctKeys = !stats.Repeats
 	t.Count(counters.CombineInputRecords, stats.In)
 	t.Count(counters.CombineOutputRecords, stats.Out)

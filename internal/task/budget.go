@@ -86,7 +86,7 @@ func newBudget(kind ids.Kind, s settings.Settings, sorts, combines bool) (b budg
 	spare := b.memory*mapBuffersPercent/100 - b.ring
 	b.index = min(b.ring, spare*2/5)
 	if combines {
-		b.table = min(2*b.ring, spare*3/5)
+		b.table = min(b.ring*3/2, spare*3/5)
 	}
 	return b, nil
 }

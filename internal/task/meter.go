@@ -12,15 +12,11 @@ import (
 type meter struct {
 	cpu, gc time.Duration
 	heap    int64
-}
-
-func startMeter() meter {
-	resetPeakMemory()
-	return readMeter()
+	memory  processMemory
 }
 
 func readMeter() meter {
-	var m meter
+	m := meter{memory: readProcessMemory()}
 	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
 		var usage syscall.Rusage
 		if syscall.Getrusage(who, &usage) == nil {
@@ -39,7 +35,15 @@ func readMeter() meter {
 }
 
 func (start meter) stop(a *Attempt) {
-	end, memory, kind := readMeter(), readProcessMemory(), a.Attempt.Task.Kind
+	end, kind := readMeter(), a.Attempt.Task.Kind
+	memory := end.memory
+	// The system's peaks are those of the worker's whole life, and may be an earlier attempt's.
+	if memory.peakPhysical == start.memory.peakPhysical {
+		memory.peakPhysical = max(start.memory.physical, memory.physical)
+	}
+	if memory.peakVirtual == start.memory.peakVirtual {
+		memory.peakVirtual = max(start.memory.virtual, memory.virtual)
+	}
 	a.Count(counters.CPUMillis, (end.cpu - start.cpu).Milliseconds())
 	a.Count(counters.GCMillis, (end.gc - start.gc).Milliseconds())
 	a.Count(counters.CommittedHeap, end.heap)

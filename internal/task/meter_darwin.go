@@ -2,8 +2,6 @@ package task
 
 import "syscall"
 
-func resetPeakMemory() {}
-
 // readProcessMemory has only the worker's peak to go by.
 func readProcessMemory() processMemory {
 	var usage syscall.Rusage

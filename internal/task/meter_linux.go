@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// resetPeakMemory keeps one attempt's peak from being charged to the next. Not every kernel allows it.
-func resetPeakMemory() { _ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) }
-
 // readProcessMemory gives zeros where there is no /proc.
 func readProcessMemory() processMemory {
 	status, _ := os.ReadFile("/proc/self/status")

@@ -127,7 +127,7 @@ func (w *worker) perform(a *Attempt, outputs *wire.Mailbox[shuffle.MapOutput]) (
 	}
 	debug.SetMemoryLimit(a.budget.heapLimit(java.MaxHeap))
 	runtime.GOMAXPROCS(KeysOf(kind).Vcores.Get(a.Settings) + 1) // one more for the background spill or merge
-	defer startMeter().stop(a)
+	defer readMeter().stop(a)
 
 	switch {
 	case sorts:

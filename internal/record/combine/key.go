@@ -38,8 +38,8 @@ var shortMasks = func() (masks [maxShortKey + 1]packedKey) {
 }()
 
 // readableAsShort reports whether key is short, and 16 bytes from its start lie in its own page.
-func readableAsShort(key []byte) bool {
-	return uint(len(key)-1) < maxShortKey && uintptr(unsafe.Pointer(unsafe.SliceData(key)))%pageSize <= pageSize-16
+func readableAsShort(key string) bool {
+	return uint(len(key)-1) < maxShortKey && uintptr(unsafe.Pointer(unsafe.StringData(key)))%pageSize <= pageSize-16
 }
 
 // packShort loads 16 bytes and masks those past the key: words' lengths vary too much to branch on.
@@ -47,8 +47,8 @@ func readableAsShort(key []byte) bool {
 //
 //go:nocheckptr
 //go:norace
-func packShort(key []byte) packedKey {
-	loaded := (*[16]byte)(unsafe.Pointer(unsafe.SliceData(key)))
+func packShort(key string) packedKey {
+	loaded := (*[16]byte)(unsafe.Pointer(unsafe.StringData(key)))
 	mask := &shortMasks[len(key)&maxShortKey]
 	return packedKey{
 		binary.LittleEndian.Uint64(loaded[:]) & mask.head,

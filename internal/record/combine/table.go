@@ -12,209 +12,236 @@ import (
 
 const (
 	// batchSize records are looked up together, so that their cache misses overlap.
-	batchSize    = 256
-	initialSlots = 4 * batchSize
+	batchSize = 1 << 8
 	// A table that took fewer than minHitPercent of its records as hits is then bypassed for
 	// bypassFactor times as many records.
 	minHitPercent = 20
 	bypassFactor  = 16
+
+	// A slot of the index holds an entry's number, 0 for none, below some bits of its key's hash.
+	numberBits   = 24
+	numberMask   = 1<<numberBits - 1
+	slotSize     = 4
+	initialSlots = 4 * batchSize
 )
 
-// slot is a key and its value. The table is open-addressed, and at most half full.
-type slot[V any] struct {
+type entry[V any] struct {
 	key   packedKey
 	value V
 }
 
 // Table folds the values of equal keys, in the order added. When it is full it passes every key on,
 // and starts again; when that happens depends on the records and its size alone.
+//
+// Entries lie in the order of arrival, which keeps the common keys together in the cache. A small
+// open-addressed index, at most half full, finds them.
 type Table[V any] struct {
-	batch   [batchSize]slot[V]
+	batch   [batchSize]entry[V]
 	batched int
-	bypass  int64 // records still to be passed straight on
+	bypass  int64  // records still to be passed straight on
+	staged  []byte // the batch's long keys
 
-	slots    []slot[V]
-	maxSlots int
-	keys     int
-	records  int64  // added since the last flush
-	longKeys []byte // those of the slots
-	staged   []byte // those of the batch
-	touched  uint64
+	index    []uint32
+	entries  []entry[V] // the first is unused, and matches no key
+	longKeys []byte
+	records  int64 // added since the last flush
+
+	// foldBatch's scratch space.
+	hashes     [batchSize]uint64
+	candidates [batchSize]uint32
+	touched    uint64
 
 	fold  func(a, b V) V
 	pass  func(key []byte, value V)
 	stats Stats
-	err   error
 }
 
 // Stats counts what a table did.
 type Stats struct {
-	In, Out int64 // records that it folded, and that it made of them
+	In, Out  int64 // records that it folded, and that it made of them
+	Bypassed int64 // records that it passed straight on
+	KeyBytes int64 // of all that it was given
 	// Repeats is set if it may have passed one key on twice.
 	Repeats bool
 }
 
-// NewTable makes a table that takes at most maxBytes, and half of that for its slots. V must hold no
+// NewTable makes a table that takes about maxBytes at most, a third of it for long keys. V must hold no
 // pointers. The caller ends it with Free.
 func NewTable[V any](maxBytes int, fold func(a, b V) V, pass func(key []byte, value V)) (*Table[V], error) {
-	fitting := max(maxBytes/2/int(unsafe.Sizeof(slot[V]{})), initialSlots)
-	t := &Table[V]{fold: fold, pass: pass, maxSlots: 1 << (bits.Len(uint(fitting)) - 1)}
-	var slotsErr, keysErr error
-	t.slots, slotsErr = offheap.Make[slot[V]](initialSlots)
-	// The last quarter is for the old slots while the table doubles.
-	t.longKeys, keysErr = offheap.Make[byte](max(maxBytes/4, 2*batchSize*maxLongKey))
-	t.longKeys = t.longKeys[:0]
-	if err := errors.Join(slotsErr, keysErr); err != nil {
+	const slotsPerKey = 4 // at most: two, rounded up to a power of two
+	maxKeys := min(max(maxBytes*2/3/(int(unsafe.Sizeof(entry[V]{}))+slotsPerKey*slotSize), 2*batchSize), numberMask)
+	index, indexErr := offheap.Make[uint32](1 << bits.Len(uint(2*maxKeys)))
+	entries, entriesErr := offheap.Make[entry[V]](maxKeys)
+	longKeys, keysErr := offheap.Make[byte](max(maxBytes/3, 2*batchSize*maxLongKey))
+	t := &Table[V]{fold: fold, pass: pass, index: index, entries: entries, longKeys: longKeys}
+	if err := errors.Join(indexErr, entriesErr, keysErr); err != nil {
 		t.Free()
 		return nil, err
 	}
+	t.index, t.entries, t.longKeys = index[:initialSlots], entries[:1], longKeys[:0]
 	return t, nil
 }
 
 // Free returns the table's memory to the system.
 func (t *Table[V]) Free() {
-	offheap.Free(t.slots)
+	offheap.Free(t.index)
+	offheap.Free(t.entries)
 	offheap.Free(t.longKeys)
-	t.slots, t.longKeys = nil, nil
+	t.index, t.entries, t.longKeys = nil, nil, nil
 }
 
-// Add copies a record.
-func (t *Table[V]) Add(key []byte, value V) {
-	var packed packedKey
-	if t.bypass == 0 && readableAsShort(key) {
-		packed = packShort(key)
-	} else if packed = t.packSlowly(key, value); packed == (packedKey{}) {
-		return
+// Adder returns the function that adds a record. It copies the key.
+//
+// A closure, and a string for the key, let a mapper's Emit land here with no call in between. Go does
+// not inline into a closure whose maker was itself inlined.
+//
+//go:noinline
+func (t *Table[V]) Adder() func(key string, value V) {
+	return func(key string, value V) {
+		t.stats.KeyBytes += int64(len(key))
+		if t.bypass == 0 && readableAsShort(key) && t.batched < batchSize-1 {
+			t.batch[uint8(t.batched)] = entry[V]{packShort(key), value}
+			t.batched++
+		} else {
+			t.addSlowly(unsafe.Slice(unsafe.StringData(key), len(key)), value)
+		}
 	}
-	t.batch[t.batched%batchSize] = slot[V]{packed, value}
+}
+
+func (t *Table[V]) addSlowly(key []byte, value V) {
+	record := &t.batch[uint8(t.batched)]
+	switch {
+	case t.bypass > 0 || len(key) > maxLongKey:
+		t.bypass, t.stats.Repeats = max(t.bypass-1, 0), true
+		t.stats.Bypassed++
+		t.pass(key, value)
+		return
+	case len(key) <= maxShortKey:
+		var padded [maxShortKey + 1]byte
+		*record = entry[V]{packShort(unsafe.String(&padded[0], copy(padded[:], key))), value}
+	default:
+		*record = entry[V]{packLong(key, len(t.staged)), value}
+		t.staged = append(t.staged, key...)
+	}
 	if t.batched++; t.batched == batchSize {
 		t.foldBatch()
 		t.makeRoom()
 	}
 }
 
-// packSlowly returns the zero key if it has passed the record on.
-func (t *Table[V]) packSlowly(key []byte, value V) packedKey {
-	switch {
-	case t.bypass > 0 || len(key) > maxLongKey:
-		t.bypass, t.stats.Repeats = max(t.bypass-1, 0), true
-		t.pass(key, value)
-		return packedKey{}
-	case len(key) <= maxShortKey:
-		var padded [maxShortKey + 1]byte
-		return packShort(padded[:copy(padded[:], key)])
-	default:
-		packed := packLong(key, len(t.staged))
-		t.staged = append(t.staged, key...)
-		return packed
-	}
-}
+// The index takes a hash's top bits, and the tag in a slot some from the middle.
+func (t *Table[V]) shift() uint { return uint(bits.LeadingZeros64(uint64(len(t.index)))+1) & 63 }
+func tagOf(hash uint64) uint32  { return uint32(hash) &^ numberMask }
 
+// foldBatch works in passes. Go has no prefetch, but the CPU overlaps the loads of a short loop whose
+// turns do not depend on each other.
 func (t *Table[V]) foldBatch() {
-	batch, slots, fold := t.batch[:t.batched], t.slots, t.fold
-	shift, mask := t.shift(), uint64(len(slots)-1)
-	var homes [batchSize]uint64
+	batch, index, entries, shift := t.batch[:t.batched], t.index, t.entries, t.shift()
+	hashes, candidates := t.hashes[:len(batch)], t.candidates[:len(batch)]
 	for i := range batch {
-		homes[i] = batch[i].key.hash() >> shift
+		hashes[i] = batch[i].key.hash()
 	}
-	// Go has no prefetch, but the CPU overlaps loads that do not depend on each other.
+	for i, hash := range hashes {
+		candidates[i] = index[hash>>shift]
+	}
+	for i, hash := range hashes {
+		slot := candidates[i]
+		for at := hash >> shift; slot^tagOf(hash) > numberMask && slot != 0; slot = index[at] {
+			at = (at + 1) & uint64(len(index)-1)
+		}
+		candidates[i] = slot & numberMask
+	}
 	var touched uint64
-	for _, home := range homes[:len(batch)] {
-		touched += slots[home].key.tail
+	for _, number := range candidates {
+		touched += entries[number].key.head + entries[number].key.tail
 	}
 	t.touched = touched
-	for i := range batch {
-		record := &batch[i]
-		for at := homes[i]; ; at = (at + 1) & mask {
-			s := &slots[at]
-			if s.key == record.key && !s.key.isLong() || record.key.isLong() && t.sameLongKey(s.key, record.key) {
-				s.value = fold(s.value, record.value)
-				break
-			}
-			if s.key.tail == 0 {
-				t.insert(s, record)
-				break
-			}
-		}
-	}
+	t.foldCandidates()
 	t.records += int64(len(batch))
 	t.batched, t.staged = 0, t.staged[:0]
 }
 
-func (t *Table[V]) shift() uint { return uint(bits.LeadingZeros64(uint64(len(t.slots)))+1) & 63 }
-
-func (t *Table[V]) sameLongKey(stored, staged packedKey) bool {
-	return stored.head == staged.head && stored.isLong() && bytes.Equal(stored.long(t.longKeys), staged.long(t.staged))
+func (t *Table[V]) foldCandidates() {
+	for i := range t.batched {
+		record := &t.batch[uint8(i)]
+		found := &t.entries[t.candidates[uint8(i)]]
+		if (found.key.head^record.key.head)|(found.key.tail^record.key.tail)|record.key.tail&longMark != 0 {
+			if found = t.findOrInsert(record, t.hashes[uint8(i)]); found == nil {
+				continue
+			}
+		}
+		found.value = t.fold(found.value, record.value)
+	}
 }
 
-func (t *Table[V]) insert(s, record *slot[V]) {
-	*s = *record
-	t.keys++
-	if record.key.isLong() {
-		s.key = record.key.movedTo(len(t.longKeys))
+// findOrInsert returns nil if it has inserted the record.
+func (t *Table[V]) findOrInsert(record *entry[V], hash uint64) *entry[V] {
+	key, at := record.key, hash>>t.shift()
+	for ; t.index[at] != 0; at = (at + 1) & uint64(len(t.index)-1) {
+		if t.index[at]^tagOf(hash) > numberMask {
+			continue
+		}
+		found := &t.entries[t.index[at]&numberMask]
+		if found.key == key && !key.isLong() ||
+			found.key.isLong() && key.isLong() && bytes.Equal(found.key.long(t.longKeys), key.long(t.staged)) {
+			return found
+		}
+	}
+	if key.isLong() {
+		key = key.movedTo(len(t.longKeys))
 		t.longKeys = append(t.longKeys, record.key.long(t.staged)...)
 	}
+	t.index[at] = tagOf(hash) | uint32(len(t.entries))
+	t.entries = append(t.entries, entry[V]{key, record.value})
+	return nil
 }
 
 // makeRoom sees that the next batch fits, even if all its keys are new.
 func (t *Table[V]) makeRoom() {
-	crowded := 2*(t.keys+batchSize) > len(t.slots)
-	if crowded && len(t.slots) < t.maxSlots {
-		crowded = !t.grow()
+	if cap(t.entries)-len(t.entries) < batchSize || cap(t.longKeys)-len(t.longKeys) < batchSize*maxLongKey {
+		if hits := t.records - int64(len(t.entries)); hits*100 < t.records*minHitPercent {
+			t.bypass = t.records * bypassFactor
+		}
+		t.stats.Repeats = true
+		t.flush()
+		clear(t.index)
+	} else if 2*(len(t.entries)+batchSize) > len(t.index) {
+		t.growIndex()
 	}
-	if !crowded && cap(t.longKeys)-len(t.longKeys) >= batchSize*maxLongKey {
-		return
-	}
-	if hits := t.records - int64(t.keys); hits*100 < t.records*minHitPercent {
-		t.bypass = t.records * bypassFactor
-	}
-	t.stats.Repeats = true
-	t.flush()
-	clear(t.slots)
 }
 
-func (t *Table[V]) grow() bool {
-	grown, err := offheap.Make[slot[V]](2 * len(t.slots))
-	if err != nil {
-		t.err = err
-		return false
-	}
-	old := t.slots
-	t.slots = grown
-	shift, mask := t.shift(), uint64(len(grown)-1)
-	for i := range old {
-		if old[i].key.tail == 0 {
-			continue
+// growIndex enters the keys in the order of arrival, so the common ones keep the first slot tried.
+func (t *Table[V]) growIndex() {
+	clear(t.index)
+	t.index = t.index[:2*len(t.index)]
+	index, shift := t.index, t.shift()
+	for number := 1; number < len(t.entries); number++ {
+		hash := t.entries[number].key.hash()
+		at := hash >> shift
+		for index[at] != 0 {
+			at = (at + 1) & uint64(len(index)-1)
 		}
-		at := old[i].key.hash() >> shift
-		for grown[at].key.tail != 0 {
-			at = (at + 1) & mask
-		}
-		grown[at] = old[i]
+		index[at] = tagOf(hash) | uint32(number)
 	}
-	offheap.Free(old)
-	return true
 }
 
 func (t *Table[V]) flush() {
 	short := make([]byte, maxShortKey+1)
-	for i := range t.slots {
-		switch s := &t.slots[i]; {
-		case s.key.tail == 0:
-		case s.key.isLong():
-			t.pass(s.key.long(t.longKeys), s.value)
-		default:
-			t.pass(s.key.short(short), s.value)
+	for _, e := range t.entries[1:] {
+		if e.key.isLong() {
+			t.pass(e.key.long(t.longKeys), e.value)
+		} else {
+			t.pass(e.key.short(short), e.value)
 		}
 	}
 	t.stats.In += t.records
-	t.stats.Out += int64(t.keys)
-	t.records, t.keys, t.longKeys = 0, 0, t.longKeys[:0]
+	t.stats.Out += int64(len(t.entries) - 1)
+	t.records, t.entries, t.longKeys = 0, t.entries[:1], t.longKeys[:0]
 }
 
 // Finish passes on all that the table holds. Only Free may follow.
-func (t *Table[V]) Finish() (Stats, error) {
+func (t *Table[V]) Finish() Stats {
 	t.foldBatch()
 	t.flush()
-	return t.stats, t.err
+	return t.stats
 }
