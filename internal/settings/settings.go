@@ -55,14 +55,17 @@ func (s Settings) With(overrides Settings) Settings {
 	return merged
 }
 
+// lookalikes are real keys of Hadoop that we do not use, and that are close to some that we do.
+var lookalikes = []string{"mapreduce.job.tags", "mapreduce.job.jar", "mapred.job.tags"}
+
 // Warnings names the unknown keys that look like slips for known ones.
 func (s Settings) Warnings() []string {
 	var warnings []string
 	for _, key := range slices.Sorted(maps.Keys(s)) {
-		if byName[key] != nil {
+		if byName[key] != nil || slices.Contains(lookalikes, key) {
 			continue
 		}
-		closest, fewestEdits := "", min(3, len(key)/6)+1
+		closest, fewestEdits := "", min(2, len(key)/10+1)+1
 		for _, name := range slices.Sorted(maps.Keys(byName)) {
 			if edits := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(name)); edits < fewestEdits {
 				closest, fewestEdits = name, edits
