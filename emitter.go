@@ -11,11 +11,28 @@ import (
 type Emitter[K, V any] struct {
 	emit func(K, V)
 	task *taskRun
+	// repeats is set if these same calls are made in another task too, whose side effects are the ones kept.
+	repeats bool
+}
+
+// newEmitter takes a nil stage for a reducer, which runs at one site only.
+func newEmitter[K, V any](t *taskRun, s *stage, emit func(K, V)) *Emitter[K, V] {
+	return &Emitter[K, V]{emit, t, t.Sampling() || s != nil && s.owner != t.site}
 }
 
 // Emit passes a record on. When it returns, the caller may change key and val. If it fails, as on a full
 // disk, the task fails once the current call to the mapper or the reducer has returned.
 func (e *Emitter[K, V]) Emit(key K, val V) { e.emit(key, val) }
+
+// BadRecord reports that the record being mapped is unfit, and why. That fails the job with its file,
+// offset and text, unless rackfold.bad.records.max allows it. Then it is counted and kept in a file in
+// the output, and the result is nil. A mapper ends with
+//
+//	return out.BadRecord(err)
+func (e *Emitter[K, V]) BadRecord(why error) error {
+	e.task.skip(why)
+	return e.task.err
+}
 
 // Context is done once the task has failed or ended.
 func (e *Emitter[K, V]) Context() context.Context { return e.task.ctx }
@@ -23,12 +40,20 @@ func (e *Emitter[K, V]) Context() context.Context { return e.task.ctx }
 // Setting returns the job's value of a key, or its default.
 func (e *Emitter[K, V]) Setting(key string) string { return e.task.Settings.Text(key) }
 
-// File returns the path of the file that the mapper is reading. It is empty in a reducer.
-func (e *Emitter[K, V]) File() string { return e.task.Split.Path }
+// File returns the path of the file that the mapper is reading, or last read. It is empty in and after a step.
+func (e *Emitter[K, V]) File() string {
+	if e.task.site.input.Channel > 0 {
+		return ""
+	}
+	return e.task.Split.Path
+}
 
-// Counter returns a counter of the job. Only the attempt whose output is kept adds to the job's total,
-// so each record counts once however often its task runs.
+// Counter returns a counter of the job. Each record counts once, however often its task runs, and
+// however many jobs run its mapper.
 func (e *Emitter[K, V]) Counter(group, name string) *Counter {
+	if e.repeats {
+		return &e.task.uncounted
+	}
 	key := counters.Key{Group: group, Name: name}
 	counter := e.task.counters[key]
 	if counter == nil {

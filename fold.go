@@ -2,6 +2,7 @@ package rackfold
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -31,23 +32,25 @@ func Max[V cmp.Ordered](a, b V) V { return max(a, b) }
 // Fold is a job that joins each key's values into one. It starts in the maps, so it is much faster
 // than [Reduce] where keys repeat.
 func (d Data[K, V]) Fold(name string, combiner Combiner[V], options ...Option) Data[K, V] {
-	f := folder[K, V]{newShuffle(name, d, options), combiner}
+	return foldStep(d.plan.newStep(name, options), d, combiner)
+}
+
+func foldStep[K, V any](s *step, in Data[K, V], combiner Combiner[V]) Data[K, V] {
+	f := folder[K, V]{newShuffle[K, V](s), in, combiner}
 	if f.values.Borrows() {
-		d.plan.refuse(fmt.Errorf("step %q: a fold keeps its values, so they cannot hold a View; use string or []byte", name))
+		s.refuse(errors.New("a fold keeps its values, so they cannot hold a View; use string or []byte"))
 	}
-	f.job.Body.NewCombiner = f.newCombiner
-	// The table cannot count memory behind pointers, and would fold values that a partitioner looks at.
-	if f.values.PointerFree() && f.partitioner == nil {
-		f.job.Body.Map = asBody(f.collectThroughTable)
-	}
-	return reduced(f.shuffle, func(t *taskRun, emit func(K, V)) {
+	s.newCombiner = f.newCombiner
+	s.reads(in.route, f.collect)
+	return resultOrInput(s, in, func(t *taskRun, emit func(K, V)) {
 		vals := f.newValues(t.Groups)
-		f.eachKey(t, func(key K) { emit(key, f.fold(vals)) })
+		f.eachKey(t, false, func(key K) { emit(key, f.fold(vals)) })
 	})
 }
 
 type folder[K, V any] struct {
 	*shuffle[K, V]
+	in       Data[K, V]
 	combiner Combiner[V]
 }
 
@@ -79,16 +82,17 @@ func (f folder[K, V]) newCombiner() run.Combiner {
 	}
 }
 
-// collectThroughTable folds in a hash table first. Values are encoded, and keys partitioned and sorted,
+// collect folds in a hash table first. Values are encoded, and keys partitioned and sorted,
 // only as they leave it.
-func (f folder[K, V]) collectThroughTable(t *taskRun) {
-	if t.TableBytes == 0 {
-		f.collectAll(t)
+func (f folder[K, V]) collect(t *taskRun) {
+	// The table cannot count memory behind pointers, and would fold values that a partitioner looks at.
+	if t.TableBytes == 0 || !f.values.PointerFree() || f.partition != nil {
+		f.collecting(f.in)(t)
 		return
 	}
 	c := f.newCollector(t)
 	table, err := combine.NewTable(t.TableBytes, f.combiner, func(key []byte, val V) {
-		t.collect(t.Partition(key), key, c.values.Encode(val))
+		c.put(t.Partition(key), key, c.values.Encode(val))
 	})
 	if err != nil {
 		t.fail(err)

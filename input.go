@@ -3,10 +3,9 @@ package rackfold
 import (
 	"fmt"
 
-	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/codec"
-	"github.com/rackfold/rackfold/internal/task"
+	"github.com/rackfold/rackfold/internal/record/format"
 )
 
 // View is bytes on loan: it is good until the function that was given it returns, or until the next
@@ -19,12 +18,12 @@ type View = codec.View
 // . are hidden, and files that end in .gz, .zst or .deflate are decompressed. LF, CRLF and CR each end a
 // line, and a UTF-8 byte order mark is dropped; all other bytes pass untouched.
 func (p *Plan) Lines(path string) Data[int64, string] {
-	return source[string](p, plan.Job{Input: path})
+	return rawSource[string](p, plan.Input{Path: path}, format.Layout{})
 }
 
 // LineViews is [Plan.Lines] without the copy of each line.
 func (p *Plan) LineViews(path string) Data[int64, View] {
-	return source[View](p, plan.Job{Input: path})
+	return rawSource[View](p, plan.Input{Path: path}, format.Layout{})
 }
 
 // FixedLength reads records of the given number of bytes, keyed by offset. See [Plan.Lines] for path.
@@ -32,7 +31,7 @@ func (p *Plan) FixedLength(path string, length int) Data[int64, View] {
 	if length < 1 {
 		p.refuse(fmt.Errorf("FixedLength: a record of %d bytes is impossible", length))
 	}
-	return source[View](p, plan.Job{Input: path, Body: task.Body{RecordLength: length}})
+	return rawSource[View](p, plan.Input{Path: path}, format.Layout{Kind: format.Fixed, RecordLength: length})
 }
 
 // Range has the keys from 0 to n-1, for jobs that make data. Each map gets a stretch of them, in order.
@@ -40,26 +39,46 @@ func (p *Plan) Range(n int64) Data[int64, struct{}] {
 	if n < 0 {
 		p.refuse(fmt.Errorf("Range: the number of rows is %d, but cannot be negative", n))
 	}
-	return source[struct{}](p, plan.Job{Generated: true, Rows: n})
+	return rawSource[struct{}](p, plan.Input{Generated: true, Rows: n}, format.Layout{})
 }
 
-func source[V any](p *Plan, job plan.Job) Data[int64, V] {
+func rawSource[V any](p *Plan, input plan.Input, layout format.Layout) Data[int64, V] {
 	values, err := codec.ForValue[V]()
 	p.refuse(err)
-	job.Settings = p.settings
-	return Data[int64, V]{plan: p, job: job, feed: func(t *taskRun, emit func(int64, V)) {
-		input, decoder := t.Input, values.NewDecoder()
-		var records int64
-		for t.err == nil {
-			offset, record, ok := input.Next()
-			if !ok {
-				break
+	return source(p, input, layout, func(t *taskRun, emit func(int64, V)) func(*format.Input) {
+		decoder := values.NewDecoder()
+		return func(in *format.Input) {
+			for t.next(in) {
+				emit(t.offset, decoder.Decode(t.record))
 			}
-			t.offset = offset
-			records++
-			emit(offset, decoder.Decode(record))
 		}
-		t.offset = noOffset
-		t.Count(counters.MapInputRecords, records)
-	}}
+	})
+}
+
+// splitReader returns, for one task, the function that emits the records of a split.
+type splitReader[K, V any] func(t *taskRun, emit func(K, V)) func(*format.Input)
+
+func source[K, V any](p *Plan, input plan.Input, layout format.Layout, reader splitReader[K, V]) Data[K, V] {
+	return Data[K, V]{plan: p, route: route{origin: &origin{input: input, layout: layout}}, feed: reader.feed}
+}
+
+func (reader splitReader[K, V]) feed(t *taskRun, emit func(K, V)) {
+	read := reader(t, emit)
+	for in := range t.Files {
+		t.file = t.Split.Path
+		read(in)
+		if t.position = nowhere; t.err != nil {
+			return
+		}
+	}
+}
+
+// next moves the task to the split's next record.
+func (t *taskRun) next(in *format.Input) (ok bool) {
+	if t.err == nil {
+		if t.offset, t.record, ok = in.Next(); ok {
+			t.inputRecords++
+		}
+	}
+	return ok
 }

@@ -31,7 +31,8 @@ func Main[A any](plan func(*Plan, A)) {
 //
 // The fields of A are the arguments, in order. A field tagged `flag:"name"` is the flag --name instead.
 // The tags `help:"..."` and `default:"..."` serve both. The last argument may be a slice, which takes
-// the rest. Every command also has -D key=value, -conf FILE, --overwrite and --help.
+// the rest. Every command also has -D key=value, -conf FILE, --overwrite, --sample N%,
+// --cpuprofile FILE and --help.
 func Command[A any](name string, plan func(*Plan, A), args []string) int {
 	var planArgs A
 	line, err := cmdline.Parse(name, &planArgs, args)

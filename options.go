@@ -16,7 +16,8 @@ type RunOption interface{ applyToRun(*runOptions) error }
 type stepOptions struct {
 	settings    settings.Settings
 	totalOrder  bool
-	partitioner any // a Partitioner of the step's types, if the user has made no mistake
+	partitioner any // a Partitioner or a func(K, int) int, of the step's types if the user has made no mistake
+	dialect     *Dialect
 }
 
 type runOptions struct {
@@ -56,6 +57,12 @@ type Partitioner[K, V any] func(key K, val V, reduces int) int
 // PartitionBy replaces the default partitioner, which hashes the key. A key that partitioner sends to
 // several reducers is reduced in each.
 func PartitionBy[K, V any](partitioner Partitioner[K, V]) Option {
+	return stepOption(func(o *stepOptions) { o.partitioner = partitioner })
+}
+
+// PartitionByKey is [PartitionBy] for a partitioner that needs only the key, as those of a join or of
+// [Aggregate] must.
+func PartitionByKey[K any](partitioner func(key K, reduces int) int) Option {
 	return stepOption(func(o *stepOptions) { o.partitioner = partitioner })
 }
 

@@ -1,12 +1,14 @@
 package rackfold
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"reflect"
 	"unsafe"
 
+	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/codec"
 	"github.com/rackfold/rackfold/internal/settings"
 )
@@ -16,18 +18,11 @@ import (
 //
 // dir must not exist. It appears, with a part file for each task and _SUCCESS, only once it is whole.
 func (d Data[K, V]) WriteText(dir string, options ...Option) {
-	type record struct {
-		Key   K
-		Value V
-	}
-	columns, err := codec.Columns(reflect.TypeFor[record]())
-	if err != nil {
-		d.plan.refuse(fmt.Errorf("WriteText: %w", errors.Unwrap(err)))
-	}
+	columns := d.columns("WriteText")
 	d.write(dir, options, func(t *taskRun) func([]byte, K, V) []byte {
-		separator, cell := settings.OutputSeparator.Get(t.Settings), new(record)
+		separator, cell := settings.OutputSeparator.Get(t.Settings), new(record[K, V])
 		return func(dst []byte, key K, val V) []byte {
-			*cell = record{key, val}
+			*cell = record[K, V]{key, val}
 			for i, column := range columns {
 				if i > 0 {
 					dst = append(dst, separator...)
@@ -36,35 +31,45 @@ func (d Data[K, V]) WriteText(dir string, options ...Option) {
 			}
 			return append(dst, '\n')
 		}
-	})
+	}).dialect.refuseOutsideCSV(d.plan)
+}
+
+// columns returns those of a record[K, V].
+func (d Data[K, V]) columns(caller string) []codec.Column {
+	columns, err := codec.Columns(reflect.TypeFor[record[K, V]]())
+	if err != nil {
+		d.plan.refuse(fmt.Errorf("%s: %w", caller, errors.Unwrap(err)))
+	}
+	return columns
 }
 
 // Write writes exactly the bytes that encode appends to dst for each record. See [Data.WriteText] for dir.
 func (d Data[K, V]) Write(dir string, encode func(dst []byte, key K, val V) []byte, options ...Option) {
-	d.write(dir, options, func(*taskRun) func([]byte, K, V) []byte { return encode })
+	d.write(dir, options, func(*taskRun) func([]byte, K, V) []byte { return encode }).dialect.refuseOutsideCSV(d.plan)
 }
 
-// write ends d's job with an output, and adds it to the plan.
-func (d Data[K, V]) write(dir string, options []Option, newEncoder func(*taskRun) func([]byte, K, V) []byte) {
-	job := d.job
-	step := d.plan.stepOptions(job.Settings, options)
-	if step.totalOrder || step.partitioner != nil || step.settings[settings.Reduces.Name] != job.Settings[settings.Reduces.Name] {
-		d.plan.refuse(errors.New("reducers and partitioning belong to the step that shuffles, such as Fold or Reduce, and not to its output"))
-	}
-	job.Name, job.Output, job.Settings = cmp.Or(job.Name, "map"), dir, step.settings
-	body := asBody(func(t *taskRun) {
+// WriteFiles writes a format of your own, with one call to write for each part file. It may range over
+// the records once. file is buffered, and compressed if the settings say so. See [Data.WriteText] for dir.
+func (d Data[K, V]) WriteFiles(dir string, write func(file io.Writer, records iter.Seq2[K, V]) error, options ...Option) {
+	d.end(&sink{job: plan.Job{Output: dir}}, dir, options, func(t *taskRun, records feed[K, V]) (written int64) {
+		counted := feed[K, V](func(t *taskRun, emit func(K, V)) {
+			records(t, func(key K, val V) { written++; emit(key, val) })
+		})
+		counted.lend(t, func(records iter.Seq2[K, V]) error { return returnedBy(write, write(t.Output, records)) })
+		return written
+	}).dialect.refuseOutsideCSV(d.plan)
+}
+
+// write calls newEncoder at the start of each part.
+func (d Data[K, V]) write(dir string, options []Option, newEncoder func(*taskRun) func([]byte, K, V) []byte) stepOptions {
+	return d.end(&sink{job: plan.Job{Output: dir}}, dir, options, func(t *taskRun, records feed[K, V]) int64 {
 		encode, out := newEncoder(t), t.Output
-		d.feed(t, func(key K, val V) {
+		records(t, func(key K, val V) {
 			out.Buffer = encode(out.Buffer, key, val)
 			if err := out.EndRecord(); err != nil {
 				t.fail(err)
 			}
 		})
+		return out.Records
 	})
-	if d.shuffled {
-		job.Body.Reduce = body
-	} else {
-		job.Body.Map = body
-	}
-	d.plan.jobs = append(d.plan.jobs, job)
 }

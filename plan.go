@@ -1,66 +1,79 @@
 package rackfold
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"strings"
 
-	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/settings"
 )
 
 // Plan collects the steps of a program. A mistake in one is reported with its line, before anything runs.
 type Plan struct {
-	settings settings.Settings
-	jobs     []plan.Job
-	checks   []func(Result) error
-	mistakes []error
+	settings  settings.Settings
+	sinks     []*sink
+	named     []*origin
+	channels  int
+	sideFiles []string
+	checks    []func(Result) error
+	mistakes  []error
+	observe   func(output string, key, value any) // nil except under rackfoldtest
 }
 
 // Data is a collection of keys and values that a plan will compute. Nothing runs for it unless it, or
-// something made from it, is written.
+// something made from it, is written or kept. It may be used any number of times.
 type Data[K, V any] struct {
 	plan *Plan
-	// job is what must run to get the records, with all but its last step filled in.
-	job plan.Job
-	// shuffled is set if feed runs in that job's reducers, and not in its maps.
-	shuffled bool
-	feed     feed[K, V]
+	route
+	feed feed[K, V]
+	// skipped is the step that reducers of 0 left out, whose name and settings a map-only job takes.
+	skipped *step
 }
 
 // feed pushes one task's records to emit, and stops early once the task has failed.
 type feed[K, V any] func(t *taskRun, emit func(K, V))
 
+// Pair is two values side by side, as a join gives them.
+type Pair[L, R any] struct {
+	Left  L `json:"left"`
+	Right R `json:"right"`
+}
+
+// record is a key and its value, where the two are stored or written as one.
+type record[K, V any] struct {
+	Key   K `csv:"key"`
+	Value V `csv:"value"`
+}
+
 // Setting returns the value of a key from the command line or the options of [Run], or its default.
 func (p *Plan) Setting(key string) string { return p.settings.Text(key) }
 
-// Check adds a test of the result, such as of a counter. It runs after every job has committed its
-// output, and its error becomes the program's.
+// Check adds a test of the result, such as of a counter, or a use of it, such as [Each]. It runs in
+// the program's own process after every job has committed its output, and its error becomes the program's.
 func (p *Plan) Check(check func(Result) error) { p.checks = append(p.checks, check) }
 
-// refuse records a mistake at the user's line, if err is not nil, and reports whether it did.
-func (p *Plan) refuse(err error) bool {
-	if err == nil {
-		return false
+// Refuse stops the plan before anything runs, with err as the program's error, as for an unfit argument.
+func (p *Plan) Refuse(err error) { p.mistakes = append(p.mistakes, err) }
+
+// refuse records a mistake at the user's line, if err is not nil.
+func (p *Plan) refuse(err error) {
+	if err != nil {
+		p.mistakes = append(p.mistakes, atUsersLine(err))
 	}
-	for frame := range callers() {
-		if isUsers(frame) {
-			err = fmt.Errorf("%s:%d: %w", frame.File, frame.Line, err)
-			break
-		}
-	}
-	p.mistakes = append(p.mistakes, err)
-	return true
 }
 
-func buildPlan(s settings.Settings, build func(*Plan)) (*Plan, error) {
-	p := &Plan{settings: s}
-	build(p)
-	if len(p.mistakes) == 0 && len(p.jobs) == 0 {
-		return nil, errors.New("the plan writes nothing: end it with a call such as WriteText")
+func atUsersLine(err error) error {
+	for frame := range callers() {
+		if isUsers(frame) {
+			return fmt.Errorf("%s:%d: %w", frame.File, frame.Line, err)
+		}
 	}
-	return p, errors.Join(p.mistakes...)
+	return err
+}
+
+func (p *Plan) newChannel() int {
+	p.channels++
+	return p.channels
 }
 
 const module = "github.com/rackfold/rackfold"

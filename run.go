@@ -12,34 +12,14 @@ import (
 	"sync"
 
 	"github.com/rackfold/rackfold/internal/client"
-	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/harness"
+	"github.com/rackfold/rackfold/internal/launch/inprocess"
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage/local"
 	"github.com/rackfold/rackfold/internal/task"
 	"github.com/rackfold/rackfold/internal/wire"
 )
-
-// Result is what a plan's jobs did.
-type Result struct{ Jobs []JobResult }
-
-// JobResult is what one job did.
-type JobResult struct {
-	ID, Name string
-	Err      error // nil if it succeeded
-	counters counters.Set
-}
-
-// Counter returns a count of the job, or 0. A built-in counter goes by its printed names, such as
-// "Map-Reduce Framework" and "Map input records", or by Hadoop's ids.
-func (j JobResult) Counter(group, name string) int64 { return j.counters.Find(group, name) }
-
-// Counter returns the sum of [JobResult.Counter] over the jobs.
-func (r Result) Counter(group, name string) (sum int64) {
-	for _, job := range r.Jobs {
-		sum += job.Counter(group, name)
-	}
-	return sum
-}
 
 // planFunctions holds what Init was given, by name.
 var planFunctions sync.Map
@@ -57,7 +37,7 @@ func Init(plans ...any) {
 			panic(fmt.Sprintf("rackfold.Init: two plan functions are called %s, and a worker could not tell them apart", planName(function)))
 		}
 	}
-	client.WorkIfWorker(rebuild)
+	client.WorkIfWorker(rebuildNamed)
 }
 
 func planName(function any) string {
@@ -73,30 +53,42 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 			return Result{}, err
 		}
 	}
-	program := wire.Program{Plan: planName(planFunction), Settings: run.settings}
-	if _, named := planFunctions.Load(program.Plan); !named {
-		return Result{}, fmt.Errorf("workers cannot find the plan %s: pass it to rackfold.Init, first thing in main or TestMain", program.Plan)
+	request := client.Request{Program: wire.Program{Plan: planName(planFunction), Settings: run.settings}, Overwrite: run.overwrite, Console: run.console}
+	test := harness.From(ctx)
+	if _, named := planFunctions.Load(request.Program.Plan); !named && test == nil {
+		return Result{}, fmt.Errorf("workers cannot find the plan %s: pass it to rackfold.Init, first thing in main or TestMain", request.Program.Plan)
 	}
 	var err error
-	if program.Args, err = encodeArgs(args); err != nil {
+	if request.Program.Args, err = encodeArgs(args); err != nil {
 		return Result{}, err
 	}
-	p, err := buildProgram(program)
-	if err != nil {
+	p := &Plan{}
+	if request.Plan, err = p.build(planFunction, request.Program); err != nil {
 		return Result{}, err
 	}
-	program.Fingerprint = plan.Fingerprint(p.jobs)
-	outcomes, err := client.Run(ctx, client.Request{Jobs: p.jobs, Program: program, Overwrite: run.overwrite, Console: run.console})
-	var result Result
-	for _, outcome := range outcomes {
-		result.Jobs = append(result.Jobs, JobResult{outcome.ID.String(), outcome.Name, outcome.Err, outcome.Counters})
+	request.Program.Fingerprint = request.Fingerprint()
+	if test != nil {
+		underTest(&request, test, planFunction)
 	}
+	outcomes, err := client.Run(ctx, request)
+	result := p.result(request.Jobs, outcomes)
 	for _, check := range p.checks {
-		if err == nil {
+		if err == nil && (test == nil || test.Redirect == nil) {
 			err = check(result)
 		}
 	}
 	return result, err
+}
+
+func underTest(request *client.Request, test *harness.Harness, planFunction any) {
+	request.Launcher = inprocess.Launcher{Host: task.Host{Store: local.Store{}, Spoil: test.Spoil, Rebuild: func(program wire.Program) ([]task.Body, error) {
+		return (&Plan{observe: test.Observe}).rebuild(planFunction, program)
+	}}}
+	for i, job := range request.Jobs {
+		if job.Output != "" && test.Redirect != nil {
+			request.Jobs[i].Output = test.Redirect(job.Output)
+		}
+	}
 }
 
 func encodeArgs(args any) ([]byte, error) {
@@ -116,32 +108,42 @@ func encodeArgs(args any) ([]byte, error) {
 	return encoded.Bytes(), nil
 }
 
-// buildProgram serves the client too, so that it and the workers build from the very same arguments.
-func buildProgram(program wire.Program) (*Plan, error) {
-	found, named := planFunctions.Load(program.Plan)
+// build serves the client too, so that it and the workers build from the very same arguments.
+func (p *Plan) build(planFunction any, program wire.Program) (_ plan.Plan, err error) {
+	function := reflect.ValueOf(planFunction)
+	args := reflect.New(function.Type().In(1))
+	if err := gob.NewDecoder(bytes.NewReader(program.Args)).DecodeValue(args); err != nil {
+		return plan.Plan{}, fmt.Errorf("read the plan's arguments: %w", err)
+	}
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("build the plan: %w", panicError(value))
+		}
+	}()
+	p.settings = program.Settings
+	function.Call([]reflect.Value{reflect.ValueOf(p), args.Elem()})
+	return p.lower()
+}
+
+func rebuildNamed(program wire.Program) ([]task.Body, error) {
+	function, named := planFunctions.Load(program.Plan)
 	if !named {
 		return nil, fmt.Errorf("the worker's call to rackfold.Init lacks the plan %s; name every plan in one call", program.Plan)
 	}
-	function := reflect.ValueOf(found)
-	args := reflect.New(function.Type().In(1))
-	if err := gob.NewDecoder(bytes.NewReader(program.Args)).DecodeValue(args); err != nil {
-		return nil, fmt.Errorf("read the plan's arguments: %w", err)
-	}
-	return buildPlan(program.Settings, func(p *Plan) { function.Call([]reflect.Value{reflect.ValueOf(p), args.Elem()}) })
+	return new(Plan).rebuild(function, program)
 }
 
-func rebuild(program wire.Program) ([]task.Body, error) {
-	p, err := buildProgram(program)
+func (p *Plan) rebuild(planFunction any, program wire.Program) (bodies []task.Body, err error) {
+	lowered, err := p.build(planFunction, program)
 	if err != nil {
 		return nil, err
 	}
-	if plan.Fingerprint(p.jobs) != program.Fingerprint {
+	if lowered.Fingerprint() != program.Fingerprint {
 		return nil, errors.New("a worker built another plan than the client did: the plan function must depend on its arguments alone, " +
 			"and not on the time, on chance, or on what main does after Init")
 	}
-	bodies := make([]task.Body, len(p.jobs))
-	for i, job := range p.jobs {
-		bodies[i] = job.Body
+	for _, job := range lowered.Jobs {
+		bodies = append(bodies, job.Body)
 	}
 	return bodies, nil
 }

@@ -9,29 +9,29 @@ import (
 	"github.com/rackfold/rackfold/internal/task"
 )
 
-const (
-	noOffset = -1
-	// maxCounters stops a program that makes a counter of every key.
-	maxCounters = 100_000
-)
+// maxCounters stops a program that makes a counter of every key.
+const maxCounters = 100_000
 
 // taskRun is the state that one attempt's steps share.
 type taskRun struct {
 	*task.Attempt
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	err      error // the first failure
-	counters map[counters.Key]*Counter
+	position
+	site   *site
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	err    error // the first failure
 
-	// Where the task is, for its error: the offset of a map's record, or a reducer's key.
-	offset int64
-	key    func() string
+	inputRecords int64
+	counters     map[counters.Key]*Counter
+	uncounted    Counter
+	reduced      bool  // set once a reducer's input has been read
+	named        []any // by level, from 1: a func(K, V) for each named output in use
 }
 
-// asBody turns a chain of steps into a task's body.
-func asBody(steps func(*taskRun)) func(*task.Attempt) error {
+// asBody turns a site into a task's body.
+func asBody(s *site) func(*task.Attempt) error {
 	return func(attempt *task.Attempt) (err error) {
-		t := &taskRun{Attempt: attempt, offset: noOffset, counters: map[counters.Key]*Counter{}}
+		t := &taskRun{Attempt: attempt, position: nowhere, site: s, counters: map[counters.Key]*Counter{}}
 		t.ctx, t.cancel = context.WithCancelCause(attempt.Context)
 		defer func() {
 			if value := recover(); value != nil {
@@ -40,7 +40,10 @@ func asBody(steps func(*taskRun)) func(*task.Attempt) error {
 			t.cancel(nil)
 			err = t.err
 		}()
-		steps(t)
+		s.run(t)
+		if t.Groups == nil {
+			t.Count(counters.MapInputRecords, t.inputRecords)
+		}
 		for key, counter := range t.counters {
 			t.Count(key, counter.n)
 		}
@@ -48,21 +51,12 @@ func asBody(steps func(*taskRun)) func(*task.Attempt) error {
 	}
 }
 
-// fail keeps the first error, with where the task was.
-func (t *taskRun) fail(err error) {
-	if t.err != nil {
-		return
+func (t *taskRun) countOutput(records int64) {
+	if t.Groups != nil {
+		t.Count(counters.ReduceOutputRecords, records)
+	} else {
+		t.Count(counters.MapOutputRecords, records)
 	}
-	switch {
-	case t.key != nil:
-		err = fmt.Errorf("key %s: %w", t.key(), err)
-	case t.offset != noOffset && t.Split.Path == "":
-		err = fmt.Errorf("row %d: %w", t.offset, err)
-	case t.offset != noOffset:
-		err = fmt.Errorf("%s, offset %d: %w", t.Split.Path, t.offset, err)
-	}
-	t.err = err
-	t.cancel(err)
 }
 
 func (t *taskRun) newCounter(key counters.Key) *Counter {
@@ -74,31 +68,4 @@ func (t *taskRun) newCounter(key counters.Key) *Counter {
 	// The names may be cut from the input, whose blocks they would pin.
 	t.counters[counters.Key{Group: strings.Clone(key.Group), Name: strings.Clone(key.Name)}] = counter
 	return counter
-}
-
-// panicError describes a panic with the user's frames, or with all if it is our own. It must be called
-// from the deferred function that recovered it.
-func panicError(value any) error {
-	var users, all strings.Builder
-	for frame := range callers() {
-		lines := fmt.Sprintf("\n%s\n\t%s:%d", frame.Function, frame.File, frame.Line)
-		if all.WriteString(lines); isUsers(frame) {
-			users.WriteString(lines)
-		}
-	}
-	if users.Len() == 0 {
-		return fmt.Errorf("panic: %v%s", value, &all)
-	}
-	return fmt.Errorf("panic: %v%s", value, &users)
-}
-
-// describeKey keeps an error short, and free of control characters.
-func describeKey(key any) string {
-	switch key.(type) {
-	case string, []byte, View:
-		return fmt.Sprintf("%.200q", key)
-	default:
-		quoted := fmt.Sprintf("%.200q", fmt.Sprintf("%+v", key))
-		return quoted[1 : len(quoted)-1]
-	}
 }

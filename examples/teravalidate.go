@@ -41,7 +41,7 @@ func summarise(records iter.Seq2[int64, rackfold.View], out *rackfold.Emitter[st
 		} else if bytes.Compare(key[:], s.Last[:]) < 0 {
 			out.Counter("TeraValidate", "Misordered records").Add(1)
 			if s.Misorder == "" {
-				s.Misorder = misorder(s.File, offset, s.Last, key)
+				s.Misorder = misorder(out.File(), offset, s.Last, key)
 			}
 		}
 		s.Last = key

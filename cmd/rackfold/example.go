@@ -23,6 +23,10 @@ func newExample[A any](use, summary string, plan func(*rackfold.Plan, A)) exampl
 var allExamples = []example{
 	newExample("wordcount IN OUT", "Count the words", examples.WordCount),
 	newExample("sort IN OUT", "Sort lines by the text before their first tab", examples.Sort),
+	newExample("grep IN OUT REGEX", "Count each match of a regular expression, commonest first", examples.Grep),
+	newExample("secondarysort IN OUT", "Rank each key's numbers", examples.SecondarySort),
+	newExample("join LEFT RIGHT OUT", "Join lines on the text before their first tab", examples.Join),
+	newExample("logstats IN OUT", "Find each page's daily percentiles in JSON Lines of time, page and ms", examples.LogStats),
 	newExample("teragen ROWS OUT", "Write the records of Hadoop's TeraSort benchmark", examples.TeraGen),
 	newExample("terasort IN OUT", "Sort those records", examples.TeraSort),
 	newExample("teravalidate IN OUT", "Check their order, and sum their checksums", examples.TeraValidate),

@@ -22,11 +22,19 @@ import (
 
 // Request is a plan to run.
 type Request struct {
-	Jobs      []plan.Job
+	plan.Plan
 	Program   wire.Program
 	Overwrite bool
 	// Console takes warnings, progress and counters. Errors are returned, not written there.
 	Console io.Writer
+	// Launcher, if nil, starts processes.
+	Launcher coordinator.Launcher
+}
+
+// Outcome is how a job ended.
+type Outcome struct {
+	coordinator.Outcome
+	Records *Kept // nil unless it succeeded, and keeps a channel
 }
 
 // WorkIfWorker takes over the process if it was started as a worker, and else returns.
@@ -37,7 +45,7 @@ func WorkIfWorker(rebuild task.Rebuild) {
 }
 
 // Run runs the jobs on this machine. Its error joins those of the jobs that failed.
-func Run(ctx context.Context, request Request) (outcomes []coordinator.Outcome, err error) {
+func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 	s := request.Program.Settings
 	console := newConsole(request.Console)
 	defer console.close()
@@ -54,11 +62,16 @@ func Run(ctx context.Context, request Request) (outcomes []coordinator.Outcome, 
 	if err != nil {
 		return nil, err
 	}
-	jobs, err := site.Prepare(request.Jobs, request.Overwrite)
+	jobs, err := site.Prepare(request.Plan, request.Overwrite)
 	if err != nil {
 		return nil, err
 	}
-	config := coordinator.Config{Capacity: site.Capacity, Program: request.Program, Secret: []byte(rand.Text())}
+	profile, err := newProfile(settings.CPUProfile.Get(s))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, profile.write(console)) }()
+	config := coordinator.Config{Capacity: site.Capacity, Program: request.Program, Secret: []byte(rand.Text()), OnProfile: profile.add}
 	if config.Scratch, err = scratch.Open(s, site.Store); err != nil {
 		return nil, err
 	}
@@ -67,7 +80,9 @@ func Run(ctx context.Context, request Request) (outcomes []coordinator.Outcome, 
 			console.printf("warning: some scratch files are left for the next run to remove: %v\n", err)
 		}
 	}()
-	config.Launcher = local.Launcher{ScratchDirs: config.Scratch.Dirs}
+	if config.Launcher = request.Launcher; config.Launcher == nil {
+		config.Launcher = local.Launcher{ScratchDirs: config.Scratch.Dirs}
+	}
 	if slices.ContainsFunc(request.Jobs, func(job plan.Job) bool { return !settings.DirectReads.Get(job.Settings) }) {
 		// We stand in for the NodeManager, so that map output outlives its worker.
 		var stop func()
@@ -80,9 +95,15 @@ func Run(ctx context.Context, request Request) (outcomes []coordinator.Outcome, 
 		return nil, err
 	}
 	console.history, console.logDir = config.History.Dir, config.History.LogDir()
-	outcomes, err = coordinator.Run(ctx, config, jobs)
-	for _, outcome := range outcomes {
-		err = errors.Join(err, outcome.Err)
+	ended, err := coordinator.Run(ctx, config, jobs)
+	for i, job := range ended {
+		outcome := Outcome{Outcome: job}
+		if job.Err == nil && request.Jobs[i].Keep > 0 {
+			outcome.Records, outcome.Err = keep(job.Kept, config.Scratch.Dirs[0])
+		}
+		if outcomes = append(outcomes, outcome); !job.Skipped {
+			err = errors.Join(err, outcome.Err)
+		}
 	}
 	if closeErr := config.History.Close(); closeErr != nil {
 		console.printf("warning: %v\n", closeErr)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/settings"
 )
 
 // plainProgressEvery keeps a log of a long job short.
@@ -31,6 +32,8 @@ type jobView struct {
 	shownAt       time.Time
 	logs, retried int
 	firstFailure  string
+	bad           *events.Kept
+	trial         string
 }
 
 func newConsole(out io.Writer) *console {
@@ -81,6 +84,8 @@ func (c *console) show(event events.Event) {
 				j.firstFailure = fmt.Sprintf("%s: %s", event.Attempt, strings.ReplaceAll(event.Error, "\n", "\n    "))
 			}
 		}
+	case events.BadRecordsKept:
+		j.bad = event.Kept
 	case events.JobSucceeded, events.JobFailed, events.JobKilled:
 		c.finish(event)
 	default:
@@ -89,6 +94,9 @@ func (c *console) show(event events.Event) {
 
 func (c *console) start(event events.Event) {
 	c.jobs[event.Job] = &jobView{submitted: event.Time}
+	if share, set := settings.Sample.Lookup(event.Plan.Settings); set && event.Plan.Output != "" {
+		c.jobs[event.Job].trial = fmt.Sprintf("%.4g%%", 100*share)
+	}
 	c.printf("Running job: %s (%q, %s, %s)\n", event.Job, event.Plan.Name, plural(len(event.Plan.Splits), "map"), plural(event.Plan.Reduces, "reducer"))
 	if c.bars != nil {
 		c.bars.add(event.Job, event.Plan.Reduces > 0)
@@ -108,6 +116,9 @@ func (c *console) printProgress(id ids.Job, now time.Time) {
 
 func (c *console) finish(event events.Event) {
 	j := c.jobs[event.Job]
+	if j == nil { // it never started
+		return
+	}
 	if c.bars != nil {
 		c.bars.remove(event.Job)
 	} else if j.shown != j.progress {
@@ -124,6 +135,13 @@ func (c *console) finish(event events.Event) {
 	}
 	c.printf("History: %s\n", c.history)
 	c.printf("Job %s completed successfully in %.2f s\n%s", event.Job, event.Time.Sub(j.submitted).Seconds(), event.Counters)
+	// These come last, where they are seen.
+	if j.bad != nil {
+		c.printf("warning: skipped %s, which %s lists\n", plural(j.bad.Records, "bad record"), j.bad.File)
+	}
+	if j.trial != "" {
+		c.printf("This was a trial, on about %s of the input.\n", j.trial)
+	}
 }
 
 func plural(n int, noun string) string {

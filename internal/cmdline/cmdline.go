@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -48,6 +49,9 @@ func Parse(name string, target any, args []string) (line Line, err error) {
 	c.flags.SortFlags = false
 	common := pflag.NewFlagSet("", pflag.ContinueOnError)
 	common.BoolVar(&line.Overwrite, "overwrite", false, "replace the output of an earlier job, once the new one is whole")
+	var sample percentage
+	common.Var(&sample, "sample", "make a trial run on this share of the input, such as 1%")
+	profile := common.String("cpuprofile", "", "write one CPU profile of all tasks to this `FILE`")
 	if err := c.declare(reflect.ValueOf(target).Elem(), common); err != nil {
 		return line, err
 	}
@@ -66,8 +70,32 @@ func Parse(name string, target any, args []string) (line Line, err error) {
 	if err != nil {
 		return line, fmt.Errorf("%w\nusage: %s (--help says more)", err, c.synopsis())
 	}
-	line.Settings, err = sources.Load()
-	return line, err
+	if line.Settings, err = sources.Load(); err != nil {
+		return line, err
+	}
+	if sample > 0 {
+		line.Settings[settings.Sample.Name] = fmt.Sprint(float64(sample) / 100)
+	}
+	if *profile != "" {
+		line.Settings[settings.CPUProfile.Name] = *profile
+	}
+	return line, nil
+}
+
+// percentage is a pflag.Value. It insists on its sign, since 1 and 0.5 could be meant either way.
+type percentage float64
+
+func (p *percentage) String() string { return "" }
+func (p *percentage) Type() string   { return "N%" }
+
+func (p *percentage) Set(text string) error {
+	digits, signed := strings.CutSuffix(text, "%")
+	n, err := strconv.ParseFloat(digits, 64)
+	if inRange := n > 0 && n <= 100; !signed || err != nil || !inRange {
+		return errors.New("it must be a percentage above 0% and up to 100%, such as 1%")
+	}
+	*p = percentage(n)
+	return nil
 }
 
 func (c *command) declare(args reflect.Value, common *pflag.FlagSet) error {
@@ -75,6 +103,12 @@ func (c *command) declare(args reflect.Value, common *pflag.FlagSet) error {
 		return fmt.Errorf("a plan's arguments must be a struct, not %s", args.Type())
 	}
 	for declared, value := range args.Fields() {
+		if _, err := codec.ParserFor(declared.Type); err != nil && declared.Anonymous && declared.IsExported() && value.Kind() == reflect.Struct {
+			if err := c.declare(value, common); err != nil { // its fields stand in its place
+				return err
+			}
+			continue
+		}
 		f, err := newField(declared, value)
 		flagName, isFlag := declared.Tag.Lookup("flag")
 		switch {

@@ -130,6 +130,7 @@ var (
 	OutputBytes = define(outputGroup, "BYTES_WRITTEN", "Bytes Written")
 
 	// The group of our own counters, which Hadoop lacks.
+	BadRecords           = define("Rackfold", "BAD_RECORDS", "Bad records")
 	MapSpills            = define("Rackfold", "MAP_SPILLS", "Map spills")
 	MapMerges            = define("Rackfold", "MAP_MERGES", "Map merges")
 	DirectSegments       = define("Rackfold", "DIRECT_SEGMENTS", "Segments read in place")

@@ -1,4 +1,7 @@
 // Package plan describes jobs with no types left in them: what they read, run and write.
+//
+// Jobs pass records on through channels. A channel is a number above 0, and holds the stored files that
+// any tasks wrote for it.
 package plan
 
 import (
@@ -9,27 +12,49 @@ import (
 	"github.com/rackfold/rackfold/internal/task"
 )
 
+// Plan is jobs, each after those that it waits for.
+type Plan struct {
+	Jobs []Job
+	// SideFiles are what tasks read apart from their input.
+	SideFiles []string
+}
+
 // Job is one pass of maps, with at most one shuffle.
 type Job struct {
-	Name string
-	// Input is a file, a folder, a glob or a list. If Generated is set, the job maps Rows numbers instead.
-	Input     string
-	Generated bool
-	Rows      int64
-	Output    string
-	Settings  settings.Settings
+	Name   string
+	Inputs []Input // one for each of Body.Sources
+	// After has the places in the plan of the jobs that must succeed first.
+	After []int
+	// Output is a folder, and Keep a channel for the client to read. A job has at most one of the two.
+	Output   string
+	Keep     int
+	Settings settings.Settings
 	// Body has no Reduce if the job is map-only.
 	Body task.Body
 }
 
+// Input is files, a channel, or else row numbers.
+type Input struct {
+	// Path is a file, a folder, a glob or a list.
+	Path    string
+	Channel int
+	// ByPart gives each file of the channel a map, so that a job with no reducers keeps the parts as they are.
+	ByPart    bool
+	Generated bool
+	Rows      int64
+}
+
 // Fingerprint differs between plans that a worker must not mistake for each other. It leaves out the
 // output, whose name may come from the clock, and which only the coordinator uses.
-func Fingerprint(jobs []Job) string {
+func (p Plan) Fingerprint() string {
 	hash := sha256.New()
-	for _, job := range jobs {
+	for _, job := range p.Jobs {
 		body := job.Body
-		_, _ = fmt.Fprintf(hash, "%q %q %v %d %d %v %v %v\n", job.Name, job.Input, job.Generated, job.Rows,
-			body.RecordLength, body.NewCombiner != nil, body.Reduce != nil, body.TotalOrder)
+		_, _ = fmt.Fprintf(hash, "%q %#v %v %d %v %v %v\n", job.Name, job.Inputs, job.After, job.Keep, body.NewCombiner != nil, body.Reduce != nil, body.TotalOrder)
+		for _, source := range body.Sources {
+			_, _ = fmt.Fprintf(hash, "%#v\n", source.Layout)
+		}
 	}
+	_, _ = fmt.Fprintf(hash, "%q", p.SideFiles)
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -27,8 +28,9 @@ const (
 
 // Space is one run's scratch: a locked folder in each of the chosen places.
 type Space struct {
-	Dirs  []string
-	locks []*dirlock.Lock
+	Dirs       []string
+	locks      []*dirlock.Lock
+	discarding sync.WaitGroup
 }
 
 // Open makes the folders, and first clears what dead runs left in the same places.
@@ -87,18 +89,22 @@ func (s *Space) NoteStage(output string) error {
 	return errors.Join(err, file.Close())
 }
 
-// Remove deletes the folders.
-func (s *Space) Remove() error {
-	// Freeing gigabytes of cached pages takes the kernel a while, so use several cores.
-	var group errgroup.Group
-	group.SetLimit(8)
-	for _, dir := range s.Dirs {
-		outputs, _ := os.ReadDir(filepath.Join(dir, "output"))
-		for _, output := range outputs {
-			group.Go(func() error { return os.RemoveAll(filepath.Join(dir, "output", output.Name())) })
+// Discard starts to delete files or folders inside the space. What is left goes with Remove.
+func (s *Space) Discard(paths []string) {
+	s.discarding.Go(func() {
+		// Freeing gigabytes of cached pages takes the kernel a while, so use several cores.
+		var group errgroup.Group
+		group.SetLimit(8)
+		for _, path := range paths {
+			group.Go(func() error { return os.RemoveAll(path) })
 		}
-	}
-	err := group.Wait()
+		_ = group.Wait()
+	})
+}
+
+// Remove deletes the folders.
+func (s *Space) Remove() (err error) {
+	s.discarding.Wait()
 	for _, lock := range s.locks {
 		err = errors.Join(err, lock.Remove())
 	}
@@ -133,18 +139,23 @@ func ClearAbandoned(dir string, store storage.Store, patience time.Duration) {
 	_ = lock.Remove()
 }
 
+// DiskFull reports whether an error comes from a full disk, a quota or a limit on a file's size.
+func DiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
 // Explain adds the remedy to an error that comes from a full disk. It leaves others alone.
-func Explain(err error, scratchDirs ...string) (explained error, full bool) {
+func Explain(err error, scratchDirs ...string) error {
 	failure, ok := errors.AsType[*fs.PathError](err)
-	if !ok || !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) && !errors.Is(err, syscall.EFBIG) {
-		return err, false
+	if !ok || !DiskFull(err) {
+		return err
 	}
 	for _, dir := range scratchDirs {
 		if strings.HasPrefix(failure.Path, dir+"/") {
 			return fmt.Errorf("the scratch folder %s is full (%w): free some space there, or move it with -D %s=DIR",
-				filepath.Dir(dir), failure.Err, settings.LocalDirs.Name), true
+				filepath.Dir(dir), failure.Err, settings.LocalDirs.Name)
 		}
 	}
 	folder, _, _ := strings.Cut(filepath.Dir(failure.Path), "/.rackfold-")
-	return fmt.Errorf("the disk that holds %s is full (%w): free some space there, or write the output elsewhere", folder, failure.Err), true
+	return fmt.Errorf("the disk that holds %s is full (%w): free some space there, or write the output elsewhere", folder, failure.Err)
 }

@@ -30,6 +30,12 @@ var (
 		"The bytes that end a line. Unset: LF, CRLF or CR.")
 	MaxLineLength = define(input, "mapreduce.input.linerecordreader.line.maxlength mapred.linerecordreader.maxlength", byteCount(1), "",
 		"Skip lines of this length or more, their ending included, and count them as `Map skipped records`.")
+	MaxCSVField = define(input, "rackfold.csv.field.maxlength", byteCount(1), "1048576",
+		"Longest quoted field of a CSV file. A map may read this far back to find where its first row starts.")
+	MaxBadRecords = define(input, "rackfold.bad.records.max", atLeast(0), "0",
+		"Bad records that each job may skip. They are counted, and kept in `_BAD_RECORDS.jsonl` in the output.")
+	Sample = define(input, "rackfold.sample", positiveShare, "",
+		"Share of the input that a trial run reads; `--sample 1%` sets 0.01. Its output has `_SAMPLE` instead of `_SUCCESS`.")
 	Maps = define(input, "mapreduce.job.maps mapred.map.tasks", integer(0, 1_000_000), chosen,
 		"Number of maps of a job that reads no files, such as `teragen`.")
 
@@ -52,6 +58,8 @@ var (
 		"Share of the ring at which a background spill starts.")
 	SortFactor = define(mapSide, "mapreduce.task.io.sort.factor io.sort.factor", atLeast(2), chosen,
 		"Runs merged at once, on both sides. Unset: as many as memory and the open-file limit allow.")
+	Combine = define(mapSide, "rackfold.combine", boolean, "true",
+		"Fold values before the reducer. If false, the reducer gets every value.")
 	CombineMinSpills = define(mapSide, "mapreduce.map.combine.minspills min.num.spills.for.combine", atLeast(0), "3",
 		"Number of spills from which their merge runs the combiner again.")
 	CompressMapOutput = define(mapSide, "mapreduce.map.output.compress mapred.compress.map.output", boolean, "false",
@@ -114,6 +122,8 @@ var (
 		"Folders for scratch data, with commas between. Unset: the first of `$TMPDIR` or `/tmp`, `/var/tmp` and the user's cache folder that is on a disk.")
 	HistoryDir = define(running, "rackfold.history.dir", someText, chosen,
 		"Folder for jobs' event logs and task logs. Unset: `$XDG_STATE_HOME/rackfold`, or else `~/.local/state/rackfold`.")
+	CPUProfile = define(running, "rackfold.cpuprofile", someText, "",
+		"File for one CPU profile of all tasks, which `go tool pprof` reads; `--cpuprofile` sets it.")
 	_ = define(running, "mapreduce.framework.name", oneOf("local"), "local",
 		"Where the job runs.")
 	_ = define(running, "fs.defaultFS fs.default.name", oneOf("file:///", "file:/", "local"), "file:///",

@@ -57,6 +57,8 @@ type File interface {
 // CreateOptions are wishes that a store follows if it can.
 type CreateOptions struct {
 	Replication int // 0 for the store's default
+	// Temporary files need not survive a crash.
+	Temporary bool
 }
 
 // Stage is a place for files that readers of the output do not see.

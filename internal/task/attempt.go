@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"path"
 	"sync"
@@ -26,10 +27,7 @@ import (
 
 // Body is the part of a job that runs the user's code, on bytes.
 type Body struct {
-	// RecordLength is above 0 if the input is fixed-length records and not lines.
-	RecordLength int
-	// Map reads Input. It calls Collect or, if the job has no reducers, writes Output.
-	Map func(*Attempt) error
+	Sources []Source
 	// NewCombiner is nil if the job has no combiner. What it returns is used by one goroutine at a time.
 	NewCombiner func() run.Combiner
 	// Reduce reads Groups and writes Output.
@@ -38,15 +36,31 @@ type Body struct {
 	TotalOrder bool
 }
 
+// Combines reports whether values are folded before the reducer.
+func (b Body) Combines(s settings.Settings) bool {
+	return b.NewCombiner != nil && settings.Combine.Get(s)
+}
+
+// Source is how a job maps one of its inputs.
+type Source struct {
+	// Layout lacks the fields that come from settings.
+	Layout format.Layout
+	// Map reads Files. It calls Collect or, if the job has no reducers, writes Output.
+	Map func(*Attempt) error
+}
+
 // Attempt is what a Body works with.
 type Attempt struct {
 	wire.Assignment
 	Context context.Context
 
-	Input  format.Records
+	// Files opens a map's splits in turn, and ends early if one cannot be read. Split is the current one.
+	Files  iter.Seq[*format.Input]
 	Split  format.Split
 	Groups *run.Groups
-	Output *format.Output
+	Output *format.Output // nil if the job writes no folder
+	// Spoil is set under test: what was on loan is to be overwritten as soon as the loan ends.
+	Spoil bool
 
 	// Partition is the job's default partitioner.
 	Partition partition.Func
@@ -61,6 +75,8 @@ type Attempt struct {
 	ring     *sortbuf.Collector
 	sample   *partition.Sample
 	progress atomic.Uint64 // the bits of a float64
+	stored   map[int]*storedFile
+	bad      badRecords
 
 	countersMu sync.Mutex
 	counters   counters.Set
@@ -76,7 +92,7 @@ func (a *Attempt) Count(key counters.Key, n int64) {
 // Collect copies a record into the map's output.
 func (a *Attempt) Collect(partition int, key, value []byte) error {
 	if size := len(key) + len(value); size > a.budget.maxRecord {
-		return FatalError{fmt.Errorf("the mapper emitted a record of %d bytes, %s", size, format.TooLarge(a.budget.maxRecord))}
+		return a.tooLarge(size)
 	}
 	if a.sample != nil {
 		a.sample.Add(key)
@@ -85,17 +101,30 @@ func (a *Attempt) Collect(partition int, key, value []byte) error {
 	return a.ring.Collect(partition, key, value)
 }
 
+func (a *Attempt) tooLarge(size int) error {
+	return FatalError{fmt.Errorf("an emitted record has %d bytes, %s", size, format.TooLarge(a.budget.maxRecord))}
+}
+
+// Sampling reports whether the attempt only samples keys, so that all else that it makes is dropped.
+func (a *Attempt) Sampling() bool { return a.Attempt.Task.Kind == ids.Sample }
+
+// BufferBytes is what a step may keep in memory of its own.
+func (a *Attempt) BufferBytes() int { return int(a.budget.memory / 16) }
+
 func (a *Attempt) setProgress(done float64) { a.progress.Store(math.Float64bits(done)) }
 
 func (a *Attempt) combiner() run.Combiner {
-	if a.body.NewCombiner == nil {
+	if !a.body.Combines(a.Settings) {
 		return nil
 	}
 	return a.body.NewCombiner()
 }
 
-// writePart runs produce with the task's part file as Output.
+// writePart runs produce with the task's part file, if it has one, as Output.
 func (a *Attempt) writePart(produce func() error) (*wire.Result, error) {
+	if a.OutputDir == "" {
+		return &wire.Result{}, produce()
+	}
 	var codec *compress.Codec
 	if settings.CompressOutput.Get(a.Settings) {
 		codec = compress.Named(settings.OutputCodec.Get(a.Settings))
@@ -136,10 +165,10 @@ func (e FatalError) Error() string { return e.Err.Error() }
 func (e FatalError) Unwrap() error { return e.Err }
 
 func (a *Attempt) describe(err error) *wire.Failure {
-	err, diskFull := scratch.Explain(err, a.Scratch)
+	err = scratch.Explain(err, a.Scratch)
 	_, badInput := errors.AsType[*format.BadInputError](err)
 	_, fatal := errors.AsType[FatalError](err)
-	failure := &wire.Failure{Message: err.Error(), Fatal: diskFull || badInput || fatal}
+	failure := &wire.Failure{Message: err.Error(), Fatal: scratch.DiskFull(err) || badInput || fatal}
 	if lost, ok := errors.AsType[*shuffle.LostError](err); ok && a.Attempt.Task.Kind == ids.Reduce {
 		failure.LostMap = &lost.Map
 	}

@@ -16,11 +16,7 @@ import (
 )
 
 func (a *Attempt) runMapOnly() (*wire.Result, error) {
-	result, err := a.writePart(func() error { return a.mapSplit(a.Splits[0], 1) })
-	if err == nil {
-		a.Count(counters.MapOutputRecords, a.Output.Records)
-	}
-	return result, err
+	return a.writePart(func() error { return a.mapInput(a.Inputs[0], 1) })
 }
 
 func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
@@ -46,7 +42,7 @@ func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
 		a.Partition = partition.Ranges(a.Cuts)
 	}
 	// Hadoop's weights: the sort is the last third of a map.
-	if err := a.mapSplit(a.Splits[0], 2.0/3); err != nil {
+	if err := a.mapInput(a.Inputs[0], 2.0/3); err != nil {
 		return nil, err
 	}
 	file, stats, err := a.ring.Finish(path, a.DistinctKeys)
@@ -59,65 +55,56 @@ func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
 	a.Count(counters.MapSpills, stats.Spills)
 	a.Count(counters.MapMerges, stats.Merges)
 	a.Count(counters.MapMaterializedBytes, file.Size())
-	output := shuffle.MapOutput{Attempt: a.Attempt, Order: a.Split.Order, Root: a.Scratch, Size: file.Size(), LargestBlock: file.LargestBlock}
+	output := shuffle.MapOutput{Attempt: a.Attempt, Order: a.Order, Root: a.Scratch, Size: file.Size(), LargestBlock: file.LargestBlock}
 	return &wire.Result{MapOutput: output}, err
 }
 
-// mapSplit runs the body on a split. weight is the share of the attempt's progress that this makes.
-func (a *Attempt) mapSplit(split format.Split, weight float64) error {
-	input, err := format.Open(a.store, split, format.Layout{
-		RecordLength: a.body.RecordLength,
-		Delimiter:    settings.RecordDelimiter.Get(a.Settings),
-		SkipLength:   settings.MaxLineLength.Get(a.Settings),
-		MaxRecord:    a.budget.maxRecord,
-	})
+// mapInput runs a source's body. weight is the share of the attempt's progress that this makes.
+func (a *Attempt) mapInput(input wire.Input, weight float64) error {
+	source := a.body.Sources[input.Source]
+	layout := source.Layout
+	layout.Delimiter, layout.SkipLength = settings.RecordDelimiter.Get(a.Settings), settings.MaxLineLength.Get(a.Settings)
+	layout.MaxRecord, layout.MaxField = a.budget.maxRecord, settings.MaxCSVField.Get(a.Settings)
+	perByte := weight / float64(max(format.Length(input.Splits), 1))
+	var readErr error
+	a.Files = func(yield func(*format.Input) bool) {
+		var passed int64
+		for _, a.Split = range input.Splits {
+			before, length := float64(passed), float64(a.Split.Length)
+			more := false
+			readErr = a.readSplit(layout, func(in *format.Input) {
+				in.OnRead = func(done float64) { a.setProgress((before + done*length) * perByte) }
+				more = yield(in)
+			})
+			if passed += a.Split.Length; readErr != nil || !more {
+				return
+			}
+		}
+	}
+	err := source.Map(a)
+	// A failed read ends the records early, which may be why the body failed too.
+	return cmp.Or(readErr, err)
+}
+
+func (a *Attempt) readSplit(layout format.Layout, read func(*format.Input)) error {
+	in, err := format.Open(a.store, a.Split, layout)
 	if err != nil {
 		return err
 	}
-	defer input.Close()
-	input.OnRead = func(done float64) { a.setProgress(done * weight) }
-	a.Input, a.Split = input.Records, split
-	// A failed read ends the records early, which may be why the body failed too.
-	if err := a.body.Map(a); err != nil || input.Err() != nil {
-		return cmp.Or(input.Err(), err)
+	defer in.Close()
+	if a.Spoil && in.Records != nil {
+		in.Records = &spoiledRecords{Records: in.Records}
 	}
-	a.Count(counters.SplitRawBytes, int64(len(split.String())))
-	if input.Skipped > 0 {
-		a.Count(counters.MapSkippedRecords, input.Skipped)
+	read(in)
+	a.Count(counters.SplitRawBytes, int64(len(a.Split.String())))
+	if in.Skipped > 0 {
+		a.Count(counters.MapSkippedRecords, in.Skipped)
 	}
-	if split.Path == "" {
+	if a.Split.Path == "" {
 		a.Count(counters.InputBytes, 0)
-		return nil
+	} else {
+		a.Count(counters.InputBytes, a.Split.Length)
+		a.countTally(run.Tally{BytesRead: in.Fetched.Load(), FilesRead: 1})
 	}
-	a.Count(counters.InputBytes, split.Length)
-	a.countTally(run.Tally{BytesRead: input.Fetched, FilesRead: 1})
-	return nil
-}
-
-const (
-	sampleWindowsPerReduce = 32
-	maxSampleWindows       = 2048
-	sampleKeysPerReduce    = 100
-	// A mapper that emits little is sampled again in wider windows.
-	firstSampleWindow, lastSampleWindow = 4 << 10, 256 << 10
-)
-
-func (a *Attempt) runSample() (*wire.Result, error) {
-	a.Partition = partition.Hash(1)
-	var total int64
-	for _, split := range a.Splits {
-		total += split.Length
-	}
-	count := min(sampleWindowsPerReduce*a.Reduces, maxSampleWindows)
-	for length := int64(firstSampleWindow); ; length *= 8 {
-		a.sample = partition.NewSample(a.budget.memory / 4)
-		for _, window := range format.Windows(a.Splits, count, length) {
-			if err := a.mapSplit(window, 0); err != nil {
-				return nil, err
-			}
-		}
-		if a.sample.Seen() >= int64(sampleKeysPerReduce*a.Reduces) || length >= lastSampleWindow || length*int64(count) >= total {
-			return &wire.Result{Cuts: a.sample.Cuts(a.Reduces)}, nil
-		}
-	}
+	return in.Err()
 }

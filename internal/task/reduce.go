@@ -36,7 +36,11 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput]) (*wire.Res
 	}
 	defer stream.Close()
 	return a.writePart(func() error {
-		a.Groups = run.NewGroups(stream.Source)
+		source := stream.Source
+		if a.Spoil {
+			source = &spoiledSource{Source: source}
+		}
+		a.Groups = run.NewGroups(source)
 		a.Groups.OnProgress = func() { a.setProgress(copyWeight + (1-copyWeight)*stream.Progress()) }
 		// A failed read cuts a key's values short, which may be why the body failed too.
 		if err := a.body.Reduce(a); err != nil || a.Groups.Err() != nil {
@@ -44,7 +48,6 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput]) (*wire.Res
 		}
 		a.Count(counters.ReduceInputGroups, a.Groups.Keys)
 		a.Count(counters.ReduceInputRecords, a.Groups.Records)
-		a.Count(counters.ReduceOutputRecords, a.Output.Records)
 		return nil
 	})
 }

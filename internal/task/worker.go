@@ -27,10 +27,19 @@ const (
 // Rebuild builds the client's plan again, and returns its jobs' bodies in order.
 type Rebuild func(wire.Program) ([]Body, error)
 
+// Host is what a worker runs in.
+type Host struct {
+	Store   storage.Store
+	Rebuild Rebuild
+	// Shared is set in a process that is not the worker's own, whose output and runtime it must leave alone.
+	Shared bool
+	Spoil  bool // see Attempt.Spoil
+}
+
 // worker runs one attempt at a time.
 type worker struct {
+	Host
 	conn     *wire.Conn[wire.Order, wire.Report]
-	store    storage.Store
 	bodies   []Body
 	buildErr error
 	memory   sortbuf.Memory
@@ -38,13 +47,13 @@ type worker struct {
 
 // Serve follows a coordinator's orders. It returns when the coordinator has gone, even in the middle
 // of an attempt, and the process must then end.
-func Serve(stream io.ReadWriter, store storage.Store, rebuild Rebuild) {
-	if os.Getenv("GOGC") == "" {
+func Serve(stream io.ReadWriter, host Host) {
+	if os.Getenv("GOGC") == "" && !host.Shared {
 		debug.SetGCPercent(gcPercent)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	w := &worker{conn: wire.NewConn[wire.Order, wire.Report](stream), store: store}
+	w := &worker{conn: wire.NewConn[wire.Order, wire.Report](stream), Host: host}
 	// Users' code runs apart from this loop, so that nothing it does can hide the coordinator's death.
 	steps := make(chan func(), 2)
 	defer close(steps)
@@ -57,6 +66,7 @@ func Serve(stream io.ReadWriter, store storage.Store, rebuild Rebuild) {
 		for step := range steps {
 			step()
 		}
+		w.memory.Release()
 	}()
 	var outputs *wire.Mailbox[shuffle.MapOutput]
 	for {
@@ -66,7 +76,7 @@ func Serve(stream io.ReadWriter, store storage.Store, rebuild Rebuild) {
 			return
 		}
 		if order.Program != nil {
-			steps <- func() { w.bodies, w.buildErr = rebuild(*order.Program) }
+			steps <- func() { w.bodies, w.buildErr = w.Rebuild(*order.Program) }
 		}
 		if order.Run != nil {
 			mailbox := wire.NewMailbox[shuffle.MapOutput]()
@@ -79,13 +89,18 @@ func Serve(stream io.ReadWriter, store storage.Store, rebuild Rebuild) {
 
 func (w *worker) run(ctx context.Context, assignment wire.Assignment, outputs *wire.Mailbox[shuffle.MapOutput]) {
 	ctx, cancel := context.WithCancel(ctx)
-	a := &Attempt{Assignment: assignment, Context: ctx, store: w.store, counters: counters.Set{}}
+	a := &Attempt{Assignment: assignment, Context: ctx, Spoil: w.Spoil, store: w.Store, counters: counters.Set{}}
 	go w.reportProgress(a)
+	stopProfile := startProfile(a.Settings)
 	result, err := w.perform(a, outputs)
+	if closeErr := a.closeSideOutputs(result); err == nil {
+		err = closeErr
+	}
+	profile := stopProfile()
 	cancel()
 	a.countersMu.Lock() // a goroutine that the user left running may still count
 	defer a.countersMu.Unlock()
-	report := wire.Report{Attempt: a.Attempt, Progress: 1, Counters: a.counters, Result: result}
+	report := wire.Report{Attempt: a.Attempt, Progress: 1, Counters: a.counters, Result: result, Profile: profile}
 	if err != nil {
 		report.Result, report.Failure = nil, a.describe(err)
 	}
@@ -111,22 +126,26 @@ func (w *worker) perform(a *Attempt, outputs *wire.Mailbox[shuffle.MapOutput]) (
 	}
 	kind := a.Attempt.Task.Kind
 	java := KeysOf(kind).JavaOptions(a.Settings)
-	closeLog, err := redirectOutput(a.Attempt, a.Log, java)
-	if err != nil {
-		return nil, err
+	if !w.Shared {
+		closeLog, logErr := redirectOutput(a.Attempt, a.Log, java)
+		if logErr != nil {
+			return nil, logErr
+		}
+		defer func() { err = errors.Join(err, closeLog()) }()
 	}
-	defer func() { err = errors.Join(err, closeLog()) }()
 
 	a.body = w.bodies[a.Attempt.Task.Job.Number-1]
 	sorts := kind == ids.Map && a.Reduces > 0
-	if a.budget, err = newBudget(kind, a.Settings, sorts, a.body.NewCombiner != nil); err != nil {
+	if a.budget, err = newBudget(kind, a.Settings, sorts, a.body.Combines(a.Settings)); err != nil {
 		return nil, FatalError{err}
 	}
 	if !sorts {
 		w.memory.Release()
 	}
-	debug.SetMemoryLimit(a.budget.heapLimit(java.MaxHeap))
-	runtime.GOMAXPROCS(KeysOf(kind).Vcores.Get(a.Settings) + 1) // one more for the background spill or merge
+	if !w.Shared {
+		debug.SetMemoryLimit(a.budget.heapLimit(java.MaxHeap))
+		runtime.GOMAXPROCS(KeysOf(kind).Vcores.Get(a.Settings) + 1) // one more for the background spill or merge
+	}
 	defer readMeter().stop(a)
 
 	switch {

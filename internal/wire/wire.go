@@ -14,6 +14,7 @@ import (
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/record/shuffle"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
 )
 
 // Order goes to a worker.
@@ -40,14 +41,21 @@ type Assignment struct {
 	Settings settings.Settings
 	Maps     int
 	Reduces  int
-	// Splits has a map's one split, or all of the job's for a sample.
-	Splits []format.Split
+	// Inputs has a map's one input, or all of the job's for a sample.
+	Inputs []Input
+	Order  int      // a map's place in input order, which is the order of equal keys' values
 	Cuts   [][]byte // of a total order
 
 	Scratch   string
-	OutputDir string
+	OutputDir string // empty if the job writes no folder
 	Log       string
 	Secret    []byte // signs fetches
+}
+
+// Input is splits, in input order, for one of a job's sources.
+type Input struct {
+	Source int
+	Splits []format.Split
 }
 
 // Report comes from a worker. One with neither Result nor Failure only tells of progress.
@@ -57,6 +65,7 @@ type Report struct {
 	Counters counters.Set
 	Result   *Result
 	Failure  *Failure
+	Profile  []byte // of the CPU, if one was asked for
 }
 
 // Result is what a successful attempt made.
@@ -64,6 +73,15 @@ type Result struct {
 	Files     []string // for the job's output
 	MapOutput shuffle.MapOutput
 	Cuts      [][]byte
+	Stored    map[int]storage.Info // by channel
+	Bad       BadRecords
+}
+
+// BadRecords is those that an attempt skipped.
+type BadRecords struct {
+	Count int
+	File  string
+	Last  string // its error
 }
 
 // Failure is why an attempt failed.

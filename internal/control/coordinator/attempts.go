@@ -27,16 +27,20 @@ func (c *coordinator) logPath(id ids.Attempt) string {
 func (c *coordinator) startAttempt(run sched.Run) {
 	j, task := c.job(run.Attempt.Task.Job), run.Attempt.Task
 	order := wire.Order{Run: &wire.Assignment{
-		Attempt: run.Attempt, Settings: j.settings, Maps: len(j.splits), Reduces: j.reduces(),
-		Scratch:   c.Scratch.Dirs[(task.Number+run.Attempt.Try)%len(c.Scratch.Dirs)],
-		OutputDir: j.output.AttemptDir(run.Attempt), Log: c.logPath(run.Attempt), Secret: c.Secret,
+		Attempt: run.Attempt, Settings: j.Settings, Maps: len(j.maps), Reduces: j.reduces(),
+		Scratch: c.Scratch.Dirs[(task.Number+run.Attempt.Try)%len(c.Scratch.Dirs)],
+		Log:     c.logPath(run.Attempt), Secret: c.Secret,
 	}}
+	if j.output != nil {
+		order.Run.OutputDir = j.output.AttemptDir(run.Attempt)
+	}
 	switch task.Kind {
 	case ids.Sample:
-		order.Run.Splits = j.splits
+		order.Run.Inputs = j.wholeInputs()
 	case ids.Map:
-		order.Run.Splits, order.Run.Cuts = j.splits[task.Number:task.Number+1], j.cuts()
-		if j.splits[task.Number].Path != "" {
+		m := j.maps[task.Number]
+		order.Run.Inputs, order.Run.Order, order.Run.Cuts = []wire.Input{m.Input}, m.order, j.cuts()
+		if m.Splits[0].Path != "" {
 			j.counters.Add(counters.DataLocalMaps, 1)
 		}
 	default:
@@ -59,6 +63,11 @@ func (c *coordinator) hearReport(report wire.Report) {
 	if a == nil {
 		return
 	}
+	if report.Profile != nil {
+		c.OnProfile(report.Profile)
+		report.Profile = nil
+	}
+	c.job(report.Attempt.Task.Job).limitBadRecords(&report)
 	a.report = report
 	switch failure := report.Failure; {
 	case report.Result != nil:
@@ -102,10 +111,11 @@ func (c *coordinator) accept(j *runningJob, report wire.Report) {
 	task := report.Attempt.Task
 	j.results[task.Kind][task.Number] = &report
 	j.finished[task.Kind]++
+	j.bad += report.Result.Bad.Count
 	if task.Kind != ids.Map {
 		return
 	}
-	if !settings.DirectReads.Get(j.settings) {
+	if !settings.DirectReads.Get(j.Settings) {
 		report.Result.MapOutput.Address = c.Shuffle
 	}
 	for id, a := range c.attempts {
@@ -118,6 +128,7 @@ func (c *coordinator) accept(j *runningJob, report wire.Report) {
 func (c *coordinator) revoke(revoke sched.Revoke) {
 	task := revoke.Attempt.Task
 	j := c.job(task.Job)
+	j.bad -= j.results[task.Kind][task.Number].Result.Bad.Count
 	j.results[task.Kind][task.Number] = nil
 	j.finished[task.Kind]--
 	j.countLoss(task.Kind, revoke.Outcome)

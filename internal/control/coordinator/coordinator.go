@@ -12,6 +12,7 @@ import (
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/scratch"
+	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	// Shuffle is the address of the server of map outputs, for jobs that do not read them in place.
 	Shuffle string
 	Secret  []byte
+	// OnProfile takes each attempt's CPU profile.
+	OnProfile func([]byte)
 }
 
 // Outcome is how a job ended.
@@ -35,6 +38,10 @@ type Outcome struct {
 	Name     string
 	Counters counters.Set
 	Err      error
+	// Skipped is set if the job did not start, and Err only points to another job's.
+	Skipped bool
+	// Kept is the files of the channel that it keeps, in order. They go with the scratch space.
+	Kept []storage.Info
 }
 
 // coordinator belongs to the goroutine that calls Run.
@@ -47,10 +54,12 @@ type coordinator struct {
 	workers   map[sched.Worker]*worker
 	attempts  map[ids.Attempt]*attempt // those that run
 	news      chan news
+	// jobEnded is set when a job has ended since the waiting ones were last looked at.
+	jobEnded bool
 }
 
-// Run runs the jobs side by side, and returns when they have ended and no worker is left.
-// An error means that none started.
+// Run runs each job once those that it waits for have succeeded, and returns when all have ended and no
+// worker is left. An error means that none started.
 func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 	c := &coordinator{
 		Config: config, ctx: ctx, scheduler: sched.New(config.Capacity), started: time.Now(),
@@ -60,18 +69,16 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 		c.jobs = append(c.jobs, newRunningJob(ids.Job{Started: config.History.Started, Number: i + 1}, job))
 		if err := c.claim(c.jobs[i]); err != nil {
 			for _, claimed := range c.jobs {
-				err = errors.Join(err, claimed.output.Release())
+				err = errors.Join(err, claimed.release())
 			}
 			return nil, err
 		}
 	}
-	for _, j := range c.jobs {
-		c.step(c.submit(j))
-	}
+	c.submitReady()
 	c.loop()
 	outcomes := make([]Outcome, len(c.jobs))
 	for i, j := range c.jobs {
-		outcomes[i] = Outcome{j.id, j.name, j.totals(), j.err}
+		outcomes[i] = Outcome{j.id, j.Name, j.totals(), j.err, errors.As(j.err, new(skippedError)), j.stored(j.Keep)}
 	}
 	return outcomes, nil
 }
@@ -98,6 +105,9 @@ func (c *coordinator) loop() {
 		case <-cancelled:
 			cancelled = nil
 			c.step(sched.Cancelled{})
+		}
+		if c.jobEnded {
+			c.submitReady()
 		}
 	}
 }

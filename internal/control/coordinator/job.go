@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/control/events"
@@ -21,22 +22,19 @@ import (
 
 type runningJob struct {
 	*Job
-	id       ids.Job
-	results  [ids.Kinds][]*wire.Report // by task; nil until it has one
-	finished [ids.Kinds]int
-	errors   map[ids.Attempt]string
-	counters counters.Set // apart from the results'
-	progress events.Progress
-	ended    bool
-	err      error
+	id               ids.Job
+	results          [ids.Kinds][]*wire.Report // by task; nil until it has one
+	finished         [ids.Kinds]int
+	errors           map[ids.Attempt]string
+	counters         counters.Set // apart from the results'
+	progress         events.Progress
+	bad              int // the results' bad records
+	submitted, ended bool
+	err              error
 }
 
 func newRunningJob(id ids.Job, job *Job) *runningJob {
-	j := &runningJob{Job: job, id: id, errors: map[ids.Attempt]string{}, counters: counters.Set{}}
-	for kind, phase := range job.phases {
-		j.results[kind] = make([]*wire.Report, phase.Tasks)
-	}
-	return j
+	return &runningJob{Job: job, id: id, errors: map[ids.Attempt]string{}, counters: counters.Set{}}
 }
 
 func (j *runningJob) cuts() [][]byte {
@@ -56,29 +54,59 @@ func (j *runningJob) mapOutputs() []shuffle.MapOutput {
 	return outputs
 }
 
+// inOrder returns the results of the maps in input order, and then those of the reducers.
+func (j *runningJob) inOrder() []*wire.Result {
+	results := make([]*wire.Result, len(j.results[ids.Map])+len(j.results[ids.Reduce]))
+	for number, report := range slices.Concat(j.results[ids.Map], j.results[ids.Reduce]) {
+		if number < len(j.maps) {
+			number = j.maps[number].order
+		}
+		if report != nil {
+			results[number] = report.Result
+		}
+	}
+	return slices.DeleteFunc(results, func(r *wire.Result) bool { return r == nil })
+}
+
 func (c *coordinator) claim(j *runningJob) error {
+	if j.output == nil {
+		return nil
+	}
 	err := c.Scratch.NoteStage(j.output.Dir)
 	if err == nil {
 		err = j.output.Begin()
 	}
-	if err != nil {
-		err, _ = scratch.Explain(err, c.Scratch.Dirs...)
-		return err
-	}
-	return c.History.SaveSettings(j.id, j.settings)
+	return scratch.Explain(err, c.Scratch.Dirs...)
 }
 
-func (c *coordinator) submit(j *runningJob) sched.Submitted {
-	plan := &events.Plan{Name: j.name, Output: events.URI(j.output.Dir), Reduces: j.reduces(), Settings: j.settings.Masked(), Splits: []events.Split{}}
-	for _, split := range j.splits {
-		plan.Splits = append(plan.Splits, events.Split{File: events.URI(split.Path), Start: split.Start, Length: split.Length, Order: split.Order})
+func (j *runningJob) release() error {
+	if j.output == nil {
+		return nil
+	}
+	return j.output.Release()
+}
+
+func (c *coordinator) submit(j *runningJob) {
+	j.submitted = true
+	for kind, phase := range j.phases {
+		j.results[kind] = make([]*wire.Report, phase.Tasks)
+	}
+	plan := &events.Plan{Name: j.Name, Reduces: j.reduces(), Settings: j.Settings.Masked(), Splits: []events.Split{}}
+	if j.output != nil {
+		plan.Output = events.URI(j.output.Dir)
+	}
+	for _, earlier := range j.After {
+		plan.After = append(plan.After, c.jobs[earlier].id)
+	}
+	for _, m := range j.maps {
+		plan.Splits = append(plan.Splits, m.event())
 	}
 	c.History.Log.Record(events.Event{Type: events.JobSubmitted, Job: j.id, Plan: plan})
-	return sched.Submitted{Job: j.id, Phases: j.phases, SlowStart: settings.SlowStart.Get(j.settings), Reuse: settings.WorkerReuse.Get(j.settings)}
+	c.step(sched.Submitted{Job: j.id, Phases: j.phases, SlowStart: settings.SlowStart.Get(j.Settings), Reuse: settings.WorkerReuse.Get(j.Settings)})
 }
 
 func (c *coordinator) recordProgress(j *runningJob) {
-	if j.ended {
+	if j.ended || !j.submitted {
 		return
 	}
 	var running [ids.Kinds]float64
@@ -101,23 +129,27 @@ func (c *coordinator) recordProgress(j *runningJob) {
 
 func (c *coordinator) commit(j *runningJob) {
 	c.recordProgress(j)
-	var files []string
-	for _, results := range j.results {
-		for _, report := range results {
-			files = append(files, report.Result.Files...)
-		}
+	if err := c.publish(j); err != nil {
+		c.end(j, events.JobFailed, fmt.Errorf("%s could not commit: %w", j.id, err))
+	} else {
+		c.end(j, events.JobSucceeded, nil)
+	}
+}
+
+func (c *coordinator) publish(j *runningJob) error {
+	files, err := c.keepBadRecords(j)
+	if err != nil || j.output == nil {
+		return scratch.Explain(err)
+	}
+	for _, result := range j.inOrder() {
+		files = append(files, result.Files...)
 	}
 	var historyErr error
-	err := j.output.Commit(files, func(files []commit.File) error {
+	err = j.output.Commit(files, func(files []commit.File) error {
 		historyErr = c.History.NoteOutput(j.id, j.output.Dir, files)
 		return historyErr
 	})
-	if err != nil {
-		err, _ = scratch.Explain(err)
-		c.end(j, events.JobFailed, fmt.Errorf("%s could not commit: %w", j.id, cmp.Or(historyErr, err)))
-		return
-	}
-	c.end(j, events.JobSucceeded, nil)
+	return cmp.Or(historyErr, scratch.Explain(err))
 }
 
 func (c *coordinator) abort(j *runningJob, cause *ids.Attempt) {
@@ -133,7 +165,7 @@ func (c *coordinator) abort(j *runningJob, cause *ids.Attempt) {
 
 func (c *coordinator) explainFailure(j *runningJob, cause ids.Attempt) string {
 	task := cause.Task
-	lines := []string{fmt.Sprintf("%s failed: %s", j.id, strings.ReplaceAll(j.errors[cause], "\n", "\n    "))}
+	lines := []string{fmt.Sprintf("%s (%q) failed: %s", j.id, j.Name, strings.ReplaceAll(j.errors[cause], "\n", "\n    "))}
 	failures := 0
 	for id := range j.errors {
 		if id.Task == task {
@@ -145,7 +177,7 @@ func (c *coordinator) explainFailure(j *runningJob, cause ids.Attempt) string {
 		lines[1] += fmt.Sprintf(", the last of %d failed attempts", failures)
 	}
 	if task.Kind == ids.Map {
-		lines = append(lines, fmt.Sprintf("  split: %s", j.splits[task.Number]))
+		lines = append(lines, fmt.Sprintf("  split: %s", j.maps[task.Number]))
 	}
 	if info, err := os.Stat(c.logPath(cause)); err == nil && info.Size() > 0 {
 		lines = append(lines, "  log:   "+c.logPath(cause))
@@ -154,8 +186,9 @@ func (c *coordinator) explainFailure(j *runningJob, cause ids.Attempt) string {
 }
 
 func (c *coordinator) end(j *runningJob, how events.Type, err error) {
-	_ = j.output.Release() // the next run aimed at this output clears what is left
-	j.ended, j.err = true, err
+	_ = j.release() // the next run aimed at this output clears what is left
+	j.ended, j.err, c.jobEnded = true, err, true
+	c.discardScratch(j)
 	event := events.Event{Type: how, Job: j.id, Counters: j.totals()}
 	if err != nil {
 		event.Error = err.Error()

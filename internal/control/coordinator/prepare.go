@@ -2,8 +2,12 @@ package coordinator
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rackfold/rackfold/internal/control/history"
 	"github.com/rackfold/rackfold/internal/control/sched"
@@ -26,75 +30,120 @@ type Site struct {
 
 // Job is a job that has passed every check that needs no worker.
 type Job struct {
-	name     string
-	settings settings.Settings // with what we chose filled in
-	splits   []format.Split
-	phases   [ids.Kinds]sched.Phase
-	output   *commit.Output
+	plan.Job // with what we chose filled in to its settings
+	site     Site
+	files    [][]format.Split // by input; nil for a channel
+	output   *commit.Output   // nil if it writes no folder
+
+	// These are whole once the jobs that it waits for have succeeded.
+	maps   []mapTask
+	phases [ids.Kinds]sched.Phase
 }
 
-// Prepare checks the jobs, and plans their tasks. It changes nothing.
-func (site Site) Prepare(jobs []plan.Job, overwrite bool) ([]*Job, error) {
+// Prepare checks the jobs, and finds their input. It changes nothing.
+func (site Site) Prepare(p plan.Plan, overwrite bool) ([]*Job, error) {
 	var prepared []*Job
-	var inputs []storage.Info
 	writers := map[string]string{}
-	for _, spec := range jobs {
-		j, files, err := site.prepare(spec, overwrite)
+	for _, spec := range p.Jobs {
+		j, err := site.prepare(spec, overwrite)
 		if err != nil {
 			return nil, err
 		}
-		if other, taken := writers[j.output.Dir]; taken {
-			return nil, fmt.Errorf("output %s is written by both %q and %q; give each its own", spec.Output, other, j.name)
+		if prepared = append(prepared, j); j.output == nil {
+			continue
 		}
-		writers[j.output.Dir] = j.name
-		prepared, inputs = append(prepared, j), append(inputs, files...)
+		for dir, other := range writers {
+			if strings.HasPrefix(dir+"/", j.output.Dir+"/") || strings.HasPrefix(j.output.Dir, dir+"/") {
+				return nil, fmt.Errorf("outputs %s and %s are the same folder, or one is inside the other; give each its own", other, spec.Output)
+			}
+		}
+		writers[j.output.Dir] = spec.Output
+	}
+	read, err := site.findSideFiles(p.SideFiles)
+	if err != nil {
+		return nil, err
 	}
 	for _, j := range prepared {
-		if err := j.output.CheckInputs(inputs); err != nil {
+		files, err := j.findInput(p)
+		if err != nil {
 			return nil, err
+		}
+		read = append(read, files...)
+	}
+	for _, j := range prepared {
+		if j.output != nil {
+			if err := j.output.CheckInputs(read); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return prepared, nil
 }
 
-func (site Site) prepare(spec plan.Job, overwrite bool) (j *Job, files []storage.Info, err error) {
+func (site Site) prepare(spec plan.Job, overwrite bool) (j *Job, err error) {
 	s := spec.Settings.With(nil)
-	j = &Job{name: cmp.Or(settings.JobName.Get(s), spec.Name), settings: s}
+	j = &Job{Job: spec, site: site}
+	j.Name, j.Settings = cmp.Or(settings.JobName.Get(s), spec.Name), s
 	for kind := range ids.Kinds {
 		if j.phases[kind], err = site.sizePhase(kind, s); err != nil && (kind != ids.Reduce || spec.Body.Reduce != nil) {
-			return nil, nil, err
+			return nil, err
 		}
+	}
+	if _, err := task.RingBytes(s); err != nil && spec.Body.Reduce != nil {
+		return nil, err
+	}
+	if spec.Output == "" {
+		return j, nil
 	}
 	j.output, err = commit.Check(site.Store, commit.Options{
-		Path: spec.Output, MarkSuccess: settings.MarkSuccess.Get(s), Overwrite: overwrite, Published: site.History.Published,
+		Path: spec.Output, MarkSuccess: settings.MarkSuccess.Get(s), Trial: settings.Sample.Get(s) > 0,
+		Overwrite: overwrite, Published: site.History.Published,
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	var size int64
-	if spec.Generated {
-		size = min(spec.Rows, 1<<50) * bytesPerRow
-		j.splits = format.SplitRows(spec.Rows, max(settings.Maps.Or(s, partsFor(size)), 1))
-	} else {
-		if files, err = format.List(site.Store, spec.Input, subfolders(s)); err != nil {
-			return nil, nil, err
+	return j, err
+}
+
+func (site Site) findSideFiles(paths []string) (files []storage.Info, err error) {
+	for _, path := range paths {
+		var info storage.Info
+		resolved, err := site.Store.Resolve(path)
+		if err == nil {
+			info, err = site.Store.Stat(resolved)
 		}
-		for _, file := range files {
-			size += file.Size
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("side file %s does not exist", path)
+		case err != nil:
+			return nil, fmt.Errorf("side file %s: %w", path, err)
+		case info.Kind != storage.Regular:
+			return nil, fmt.Errorf("side file %s is a folder, a pipe or a device; each worker reads it, so it must be a regular file", path)
 		}
-		if j.splits, err = site.split(files, size, spec.Body, s, j.phases[ids.Map].Shape); err != nil {
-			return nil, nil, err
+		files = append(files, info)
+	}
+	return files, nil
+}
+
+// findInput lists the job's files, and plans its tasks unless it must wait.
+func (j *Job) findInput(p plan.Plan) (all []storage.Info, err error) {
+	j.files = make([][]format.Split, len(j.Inputs))
+	for i, input := range j.Inputs {
+		if input.Channel > 0 || input.Generated {
+			continue
 		}
+		files, err := format.List(j.site.Store, input.Path, subfolders(j.Settings))
+		if err == nil {
+			j.files[i], err = format.Wholes(files, j.Body.Sources[i].Layout.Kind)
+		} else if slices.ContainsFunc(p.Jobs, func(other plan.Job) bool { return other.Output != "" && other.Output == input.Path }) {
+			err = fmt.Errorf("%w, and a plan cannot read what it writes: pass the Data itself on", err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, files...)
 	}
-	j.phases[ids.Map].Tasks = len(j.splits)
-	if spec.Body.Reduce != nil {
-		j.phases[ids.Reduce].Tasks = settings.Reduces.Or(s, partsFor(size))
+	if len(j.After) == 0 {
+		err = j.planTasks(nil)
 	}
-	if spec.Body.TotalOrder && j.reduces() > 1 && len(j.splits) > 0 {
-		j.phases[ids.Sample].Tasks = 1
-	}
-	s[settings.Maps.Name], s[settings.Reduces.Name] = strconv.Itoa(len(j.splits)), strconv.Itoa(j.reduces())
-	return j, files, nil
+	return all, err
 }
 
 func (j *Job) reduces() int { return j.phases[ids.Reduce].Tasks }
@@ -108,20 +157,6 @@ func subfolders(s settings.Settings) format.Subfolders {
 	default:
 		return format.RefuseSubfolders
 	}
-}
-
-func (site Site) split(files []storage.Info, size int64, body task.Body, s settings.Settings, shape sched.Shape) ([]format.Split, error) {
-	block := evenShare(size, int64(partsFor(size)))
-	if body.Reduce != nil {
-		ring, err := task.RingBytes(s)
-		if err != nil {
-			return nil, err
-		}
-		slots := min(site.Capacity.MemoryMB/shape.MemoryMB, site.Capacity.Vcores/shape.Vcores)
-		block = chooseBlockSize(size, slots, int64(float64(ring)*settings.SpillPercent.Get(s)), body.NewCombiner != nil)
-	}
-	block = settings.LocalBlockSize.Or(s, block)
-	return format.SplitFiles(files, format.SplitSize(settings.SplitMinSize.Get(s), settings.SplitMaxSize.Get(s), block))
 }
 
 // sizePhase settles the memory of a kind of task, in s too, and sees that one fits.

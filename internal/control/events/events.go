@@ -39,6 +39,8 @@ const (
 	JobSucceeded     Type = "job_succeeded"
 	JobFailed        Type = "job_failed"
 	JobKilled        Type = "job_killed"
+	JobSkipped       Type = "job_skipped"
+	BadRecordsKept   Type = "bad_records_kept"
 )
 
 // Event is one line of the log.
@@ -56,6 +58,7 @@ type Event struct {
 	Files    []commit.File `json:"files,omitzero"`
 	Counters counters.Set  `json:"counters,omitzero"`
 	Error    string        `json:"error,omitzero"`
+	Kept     *Kept         `json:"kept,omitzero"`
 	// Log names the attempt's log, if it has one, in the folder "logs" beside the event log.
 	Log string `json:"log,omitzero"`
 }
@@ -63,7 +66,8 @@ type Event struct {
 // Plan is a job as submitted.
 type Plan struct {
 	Name     string            `json:"name"`
-	Output   string            `json:"output"` // a URI
+	Output   string            `json:"output,omitzero"` // a URI
+	After    []ids.Job         `json:"after,omitzero"`  // the jobs that it waited for
 	Reduces  int               `json:"reduces"`
 	Splits   []Split           `json:"splits"`   // by map number
 	Settings settings.Settings `json:"settings"` // masked
@@ -75,6 +79,14 @@ type Split struct {
 	Start  int64  `json:"start"`
 	Length int64  `json:"length"`
 	Order  int    `json:"order"`
+	// Then is what else the same map reads.
+	Then []Split `json:"then,omitzero"`
+}
+
+// Kept is a file of bad records.
+type Kept struct {
+	Records int    `json:"records"`
+	File    string `json:"file"`
 }
 
 // Progress is in whole percent.

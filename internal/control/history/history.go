@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -100,11 +101,18 @@ func (r *Run) LogDir() string { return filepath.Join(r.Dir, "logs") }
 
 // SaveSettings stores a job's settings with nothing masked, apart from the log that users pass around.
 func (r *Run) SaveSettings(job ids.Job, s settings.Settings) error {
-	data, err := json.Marshal(s)
+	_, err := r.SaveFile(job, "settings.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(s) })
+	return err
+}
+
+// SaveFile stores a file of a job's, and returns its path.
+func (r *Run) SaveFile(job ids.Job, name string, write func(io.Writer) error) (string, error) {
+	path := filepath.Join(r.Dir, job.String()+"."+name)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
-		err = os.WriteFile(filepath.Join(r.Dir, job.String()+".settings.json"), data, 0o600)
+		err = errors.Join(write(file), file.Close())
 	}
-	return r.Explain(err)
+	return path, r.Explain(err)
 }
 
 // writersFile lists the last jobs that wrote an output, oldest first.
@@ -160,8 +168,8 @@ func (h History) committed(job ids.Job) (files []commit.File, found bool) {
 		return nil, false
 	}
 	defer func() { _ = file.Close() }()
-	for event := range events.Read(file) {
-		if event.Type == events.JobCommitting && event.Job == job {
+	for event, err := range events.Read(file) {
+		if err == nil && event.Type == events.JobCommitting && event.Job == job {
 			return event.Files, true
 		}
 	}

@@ -62,6 +62,8 @@ type (
 	OutputLost struct{ Reducer, Map ids.Attempt }
 	// WorkerExited reports that a worker's process is gone. An attempt that it was running fails.
 	WorkerExited struct{ Worker Worker }
+	// Waiting tells how many jobs are still to be submitted. While any is, idle workers are kept.
+	Waiting struct{ Jobs int }
 	// Cancelled ends every job.
 	Cancelled struct{}
 )
@@ -71,6 +73,7 @@ func (Succeeded) isEvent()    {}
 func (Failed) isEvent()       {}
 func (OutputLost) isEvent()   {}
 func (WorkerExited) isEvent() {}
+func (Waiting) isEvent()      {}
 func (Cancelled) isEvent()    {}
 
 // Outcome is how an attempt ended.

@@ -11,6 +11,7 @@ import (
 // Scheduler holds the state. It is not safe for concurrent use.
 type Scheduler struct {
 	jobs    []*job // those not ended, oldest first
+	waiting int
 	pool    pool
 	running map[ids.Attempt]*worker
 
@@ -56,6 +57,8 @@ func (s *Scheduler) Step(now time.Duration, event Event) []Action {
 		s.loseOutput(e)
 	case WorkerExited:
 		s.workerExited(e.Worker)
+	case Waiting:
+		s.waiting = e.Jobs
 	case Cancelled:
 		for _, j := range s.jobs {
 			s.abort(j, nil)
@@ -186,7 +189,7 @@ func (s *Scheduler) endJobs() {
 		}
 		return true
 	})
-	for len(s.jobs) == 0 && len(s.pool.idle) > 0 {
+	for len(s.jobs) == 0 && s.waiting == 0 && len(s.pool.idle) > 0 {
 		s.stop(s.pool.idle[0])
 	}
 }

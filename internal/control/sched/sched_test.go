@@ -65,8 +65,8 @@ func script(t *testing.T, capacity sched.Shape, steps ...any) {
 	}
 }
 
-func done(kind ids.Kind, number, try int) sched.Event {
-	return sched.Succeeded{Attempt: attempt(kind, number, try)}
+func done(kind ids.Kind, number int) sched.Event {
+	return sched.Succeeded{Attempt: attempt(kind, number, 0)}
 }
 
 func exited(worker sched.Worker) sched.Event { return sched.WorkerExited{Worker: worker} }
@@ -74,10 +74,10 @@ func exited(worker sched.Worker) sched.Event { return sched.WorkerExited{Worker:
 func TestWorkersAreReusedAndMapsGoFirst(t *testing.T) {
 	script(t, shape(8192, 2),
 		newJob(1, 3, 1), "run m0.0 on 1, run m1.0 on 2",
-		done(ids.Map, 1, 0), "accept m1.0, run m2.0 on 2",
-		done(ids.Map, 0, 0), "accept m0.0, run r0.0 on 1",
-		done(ids.Map, 2, 0), "accept m2.0",
-		done(ids.Reduce, 0, 0), "accept r0.0, commit, stop 2, stop 1")
+		done(ids.Map, 1), "accept m1.0, run m2.0 on 2",
+		done(ids.Map, 0), "accept m0.0, run r0.0 on 1",
+		done(ids.Map, 2), "accept m2.0",
+		done(ids.Reduce, 0), "accept r0.0, commit, stop 2, stop 1")
 }
 
 func TestReducersWaitForSlowStart(t *testing.T) {
@@ -85,8 +85,8 @@ func TestReducersWaitForSlowStart(t *testing.T) {
 	job.SlowStart = 0.5
 	script(t, shape(8192, 8),
 		job, "run m0.0 on 1, run m1.0 on 2, run m2.0 on 3",
-		done(ids.Map, 0, 0), "accept m0.0",
-		done(ids.Map, 1, 0), "accept m1.0, run r0.0 on 1")
+		done(ids.Map, 0), "accept m0.0",
+		done(ids.Map, 1), "accept m1.0, run r0.0 on 1")
 }
 
 func TestMemoryLimitsSlotsAndReuseIsCapped(t *testing.T) {
@@ -94,7 +94,7 @@ func TestMemoryLimitsSlotsAndReuseIsCapped(t *testing.T) {
 	job.Reuse = 1
 	script(t, shape(2047, 8),
 		job, "run m0.0 on 1",
-		done(ids.Map, 0, 0), "accept m0.0, stop 1",
+		done(ids.Map, 0), "accept m0.0, stop 1",
 		exited(1), "run m1.0 on 2")
 }
 
@@ -103,7 +103,7 @@ func TestTheLastFailureAbortsOnceNoWorkerCanWrite(t *testing.T) {
 		newJob(1, 3, 0), "run m0.0 on 1, run m1.0 on 2",
 		exited(1), "fail m0.0, stop 1, run m0.1 on 3",
 		sched.Failed{Attempt: attempt(ids.Map, 0, 1)}, "fail m0.1, stop 3, kill m1.0, stop 2",
-		done(ids.Map, 1, 0), "",
+		done(ids.Map, 1), "",
 		exited(3), "",
 		exited(2), "abort")
 }
@@ -111,8 +111,8 @@ func TestTheLastFailureAbortsOnceNoWorkerCanWrite(t *testing.T) {
 func TestLostOutputRunsTheMapAndTheReducersAgain(t *testing.T) {
 	script(t, shape(1024, 1),
 		newJob(1, 1, 2), "run m0.0 on 1",
-		done(ids.Map, 0, 0), "accept m0.0, run r0.0 on 1",
-		done(ids.Reduce, 0, 0), "accept r0.0, run r1.0 on 1",
+		done(ids.Map, 0), "accept m0.0, run r0.0 on 1",
+		done(ids.Reduce, 0), "accept r0.0, run r1.0 on 1",
 		sched.OutputLost{Reducer: attempt(ids.Reduce, 1, 0), Map: attempt(ids.Map, 0, 0)}, "kill r1.0, stop 1, revoke r0.0, revoke m0.0",
 		exited(1), "run m0.1 on 2")
 }

@@ -30,7 +30,7 @@ func BeWorker(store storage.Store, rebuild task.Rebuild) {
 	_ = os.Unsetenv(workerVariable) // a child that is itself a Rackfold program is no worker
 	syscall.CloseOnExec(streamDescriptor)
 	nameProcess()
-	task.Serve(os.NewFile(streamDescriptor, "coordinator"), store, rebuild)
+	task.Serve(os.NewFile(streamDescriptor, "coordinator"), task.Host{Store: store, Rebuild: rebuild})
 
 	// A live coordinator would have killed us instead, so the clearing up is ours. The attempt may
 	// still be running, and make a file now and then; the next run clears any such.

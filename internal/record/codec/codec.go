@@ -31,6 +31,9 @@ const (
 // ForKey derives a codec whose encodings sort as the values do, and are equal when they are.
 func ForKey[T any]() (Codec[T], error) { return derive[T](role{key: true, last: true}) }
 
+// ForGroup is ForKey for a key that more bytes follow: no encoding is a prefix of another.
+func ForGroup[T any]() (Codec[T], error) { return derive[T](role{key: true}) }
+
 // ForValue derives a codec that keeps values exactly.
 func ForValue[T any]() (Codec[T], error) { return derive[T](role{last: true}) }
 
@@ -42,7 +45,7 @@ func derive[T any](r role) (Codec[T], error) {
 	}
 	codec := Codec[T]{coder: c}
 	switch {
-	case hasOwnEncoding(t):
+	case hasOwnEncoding(t) || !r.last:
 	case t.Kind() == reflect.String:
 		codec.direct = directString
 	case t == reflect.TypeFor[View]():
@@ -118,6 +121,9 @@ func (d *Decoder[T]) Decode(data []byte) (v T) {
 	}
 	return v
 }
+
+// Unread returns how many bytes followed what a ForGroup codec last decoded.
+func (d *Decoder[T]) Unread() int { return len(d.in.data) }
 
 // Borrows reports whether a decoded value may hold a View.
 func (c Codec[T]) Borrows() bool {

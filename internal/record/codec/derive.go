@@ -212,7 +212,8 @@ func inverted(c *coder) *coder {
 			invert(w.buf[start:])
 		},
 		func(r *reader, p unsafe.Pointer) {
-			stored, scratch := r.data, append(r.inverted[:0], r.data...)
+			stored, scratch := r.data, r.inverted[:0]
+			scratch = append(scratch, stored...)
 			invert(scratch)
 			r.data, r.inverted = scratch, nil // a field inside this one must find its own scratch
 			c.decode(r, p)

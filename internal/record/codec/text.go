@@ -2,50 +2,15 @@ package codec
 
 import (
 	"encoding"
-	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
 	"strconv"
 	"time"
 	"unsafe"
+
+	"github.com/goccy/go-json"
 )
-
-// Column is one field of a value as text. A struct has one for each field, those of inner structs too.
-type Column struct {
-	// Path is the fields that lead to it; empty if the value is not a struct.
-	Path   []reflect.StructField
-	Type   reflect.Type
-	Offset uintptr
-	// Append writes the field at p. It panics if a type's own method fails.
-	Append func(dst []byte, p unsafe.Pointer) []byte
-}
-
-// Columns derives the text form of t. A struct with no fields has none.
-func Columns(t reflect.Type) ([]Column, error) {
-	if appender := textAppender(t); appender != nil {
-		return []Column{{Type: t, Append: appender}}, nil
-	}
-	if t.Kind() != reflect.Struct {
-		return nil, fmt.Errorf("%s has no text form: use a concrete type, or give it a String method", t)
-	}
-	fields, err := Fields(t)
-	if err != nil {
-		return nil, err
-	}
-	var columns []Column
-	for _, field := range fields {
-		inner, err := Columns(field.Type)
-		if err != nil {
-			return nil, fmt.Errorf("field %s of %s: %w", field.Name, t, err)
-		}
-		for _, column := range inner {
-			column.Path, column.Offset = append([]reflect.StructField{field}, column.Path...), field.Offset+column.Offset
-			columns = append(columns, column)
-		}
-	}
-	return columns, nil
-}
 
 type appender = func(dst []byte, p unsafe.Pointer) []byte
 
@@ -78,7 +43,7 @@ func textAppender(t reflect.Type) appender {
 			return target(dst, p)
 		}
 	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map || kind == reflect.Pointer:
-		return byMethod(t, json.Marshal)
+		return byMethod(t, func(v any) ([]byte, error) { return json.MarshalWithOption(v, jsonOptions...) })
 	default:
 		return nil
 	}

@@ -2,8 +2,10 @@
 package commit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -14,8 +16,12 @@ import (
 	"github.com/rackfold/rackfold/internal/storage"
 )
 
-// SuccessMarker is the empty file that tells other programs that the output is whole.
-const SuccessMarker = "_SUCCESS"
+const (
+	// SuccessMarker is the empty file that tells other programs that the output is whole.
+	SuccessMarker = "_SUCCESS"
+	// TrialMarker stands in its place in the output of a run on a sample.
+	TrialMarker = "_SAMPLE"
+)
 
 // File identifies a published file well enough to notice a change.
 type File struct {
@@ -28,6 +34,7 @@ type File struct {
 type Options struct {
 	Path        string // as the user wrote it
 	MarkSuccess bool
+	Trial       bool
 	Overwrite   bool
 	// Published returns the file lists of the jobs that wrote to a real path before.
 	Published func(dir string) ([][]File, error)
@@ -72,6 +79,9 @@ func (o *Output) checkExisting() error {
 	entries, err := o.store.List(o.Dir)
 	if err != nil {
 		return fmt.Errorf("output %s: %w", o.options.Path, err)
+	}
+	if o.options.Trial && !slices.ContainsFunc(entries, func(e storage.Info) bool { return path.Base(e.Path) == TrialMarker }) {
+		return fmt.Errorf("output %s already exists, and a trial run replaces only another trial's; choose another", o.options.Path)
 	}
 	lists, err := o.options.Published(o.Dir)
 	if err != nil {
@@ -139,16 +149,27 @@ func (o *Output) AttemptDir(attempt ids.Attempt) string {
 	return path.Join(o.stage.Dir(), attempt.String())
 }
 
+// Add stages a file of the job's own, and returns its path.
+func (o *Output) Add(name string, write func(io.Writer) error) (string, error) {
+	staged := path.Join(o.stage.Dir(), name)
+	file, err := o.store.Create(staged, storage.CreateOptions{})
+	if err != nil {
+		return "", err
+	}
+	err = write(file)
+	return staged, cmp.Or(err, file.Close())
+}
+
 // Commit publishes the chosen attempts' files. It first passes their list to record, so that there is
 // never an output that the history does not know.
 func (o *Output) Commit(staged []string, record func([]File) error) error {
-	if o.options.MarkSuccess {
-		marker := path.Join(o.stage.Dir(), SuccessMarker)
-		file, err := o.store.Create(marker, storage.CreateOptions{})
-		if err != nil {
-			return err
+	if o.options.MarkSuccess || o.options.Trial {
+		name := SuccessMarker
+		if o.options.Trial {
+			name = TrialMarker
 		}
-		if err := file.Close(); err != nil {
+		marker, err := o.Add(name, func(io.Writer) error { return nil })
+		if err != nil {
 			return err
 		}
 		staged = append(slices.Clip(staged), marker)

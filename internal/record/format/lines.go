@@ -22,29 +22,36 @@ type lines struct {
 	nextCR  int // the first CR from scanned on, or len(buf); stale if below scanned
 
 	delimiter  []byte
+	quotes     *quoteState // of a CSV file, in whose quotes no line ends
 	maxRecord  int
 	skipLength int64
 	skipped    *int64
 }
 
-func newLines(w *window, start int64, layout Layout, skipped *int64) (Records, error) {
-	r := &lines{window: *w, nextCR: -1, maxRecord: layout.MaxRecord, skipLength: math.MaxInt64, skipped: skipped}
+func newLines(w *window, start int64, layout Layout, quotes *quoteState, skipped *int64) (*lines, error) {
+	r := &lines{window: *w, nextCR: -1, quotes: quotes, maxRecord: layout.MaxRecord, skipLength: math.MaxInt64, skipped: skipped}
 	if layout.Delimiter != "" {
 		r.delimiter = []byte(layout.Delimiter)
 	}
 	if layout.SkipLength > 0 {
 		r.skipLength = layout.SkipLength
 	}
-	if start > 0 {
-		for r.offset() <= start && r.discardLine() {
-		}
-		return r, r.err
+	if r.base == 0 {
+		r.checkStart()
 	}
-	r.more()
+	for more := start > 0; more && r.offset() <= start; {
+		more = r.discardLine()
+	}
+	return r, r.err
+}
+
+func (r *lines) checkStart() {
+	if r.more(); r.quotes != nil {
+		r.quotes = r.quotes.atFileStart(r.buf)
+	}
 	if r.delimiter == nil && (bytes.HasPrefix(r.buf, []byte("\xff\xfe")) || bytes.HasPrefix(r.buf, []byte("\xfe\xff"))) {
 		r.refuse(0, "this is UTF-16 text, which cannot be cut into lines by bytes; convert it with: iconv -f UTF-16 -t UTF-8")
 	}
-	return r, r.err
 }
 
 func (r *lines) Next() (offset int64, line []byte, ok bool) {
@@ -53,8 +60,11 @@ func (r *lines) Next() (offset int64, line []byte, ok bool) {
 			return r.finish()
 		}
 		end, next := r.findEnd()
+		if r.quotes != nil {
+			end, next = r.passQuoted(end, next)
+		}
 		if next < 0 {
-			if r.needMore(offset) {
+			if r.err != nil || r.needMore(offset) {
 				continue
 			}
 			if end, next = len(r.buf), len(r.buf); end == r.pos {
@@ -136,6 +146,23 @@ func (r *lines) findEnd() (end, next int) {
 	return -1, -1
 }
 
+// passQuoted takes what findEnd gave, and goes on to the first end that is outside quotes.
+func (r *lines) passQuoted(end, next int) (int, int) {
+	for ; ; end, next = r.findEnd() {
+		if from, to := int(r.quotes.at-r.base), max(next, r.scanned); from < to {
+			r.quotes.scan(r.buf[from:to])
+		}
+		if r.quotes.overlong {
+			r.refuse(r.quotes.opened, "a quoted field is not closed within %d bytes: close it, or raise rackfold.csv.field.maxlength%s", r.quotes.maxField, noQuotesHint)
+			return -1, -1
+		}
+		if next < 0 || !r.quotes.inside {
+			return end, next
+		}
+		r.scanned = next
+	}
+}
+
 func (r *lines) more() {
 	r.scanned, r.nextCR = r.scanned-r.pos, -1
 	r.fill(r.maxRecord + len(r.delimiter) + readSize)
@@ -146,7 +173,11 @@ func (r *lines) discardLine() bool { return r.discardTo(r.limit) }
 
 func (r *lines) discardTo(limit int64) bool {
 	for r.err == nil {
-		if _, next := r.findEnd(); next >= 0 {
+		end, next := r.findEnd()
+		if r.quotes != nil {
+			_, next = r.passQuoted(end, next)
+		}
+		if next >= 0 {
 			r.pos, r.scanned = next, next
 			return true
 		}

@@ -39,20 +39,28 @@ func (s memoryStore) Open(string) (storage.File, error) {
 	return memoryFile{strings.NewReader(s.data)}, nil
 }
 
+func splitFiles(files []storage.Info, size int64) ([]format.Split, error) {
+	wholes, err := format.Wholes(files, format.Lines)
+	if err != nil {
+		return nil, err
+	}
+	return format.Cut(wholes, size)
+}
+
 // readSplits returns each split's lines, in input order.
 func readSplits(name, data string, size int64, layout format.Layout) (bySplit [][]line, skipped int64, err error) {
-	splits, err := format.SplitFiles([]storage.Info{{Path: name, Size: int64(len(data))}}, size)
+	splits, err := splitFiles([]storage.Info{{Path: name, Size: int64(len(data))}}, size)
 	if layout.MaxRecord == 0 {
 		layout.MaxRecord = 1 << 30
 	}
 	bySplit = make([][]line, len(splits))
-	for _, split := range splits {
+	for i, split := range splits {
 		in, err := format.Open(memoryStore{data: data}, split, layout)
 		if err != nil {
 			return nil, 0, err
 		}
 		for offset, record, ok := in.Next(); ok; offset, record, ok = in.Next() {
-			bySplit[split.Order] = append(bySplit[split.Order], line{offset, string(record)})
+			bySplit[i] = append(bySplit[i], line{offset, string(record)})
 		}
 		if in.Close(); in.Err() != nil {
 			return nil, 0, in.Err()
@@ -151,7 +159,7 @@ func TestALineOnABoundaryBelongsToTheEarlierSplit(t *testing.T) {
 
 func TestFixedLengthRecordsAtEverySplitSize(t *testing.T) {
 	for size := range int64(13) {
-		bySplit, _, err := readSplits("/in", "ab\ncd\re\x00f"+bom, size+1, format.Layout{RecordLength: 3})
+		bySplit, _, err := readSplits("/in", "ab\ncd\re\x00f"+bom, size+1, format.Layout{Kind: format.Fixed, RecordLength: 3})
 		if got, want := slices.Concat(bySplit...), []line{{0, "ab\n"}, {3, "cd\r"}, {6, "e\x00f"}, {9, bom}}; err != nil || !slices.Equal(got, want) {
 			t.Fatalf("splits of %d gave %v, %v", size+1, got, err)
 		}
@@ -196,7 +204,7 @@ func TestBadInputNamesFileAndOffset(t *testing.T) {
 		{"/in", long + "\n", format.Layout{MaxRecord: 300_000}, "/in, offset 6: the line is over the limit of 300000 bytes"},
 		{"/in", long, format.Layout{MaxRecord: 300_000, SkipLength: 2 << 20}, "/in, offset 6: the line is over the limit"},
 		{"/in", "short\nlonger\n", format.Layout{MaxRecord: 5}, "/in, offset 6: the line is over the limit"},
-		{"/in", "abcdefg", format.Layout{RecordLength: 3}, "/in, offset 6: the last record has 1 bytes"},
+		{"/in", "abcdefg", format.Layout{Kind: format.Fixed, RecordLength: 3}, "/in, offset 6: the last record has 1 bytes"},
 		{"/in", "\xff\xfea\x00", format.Layout{}, "/in, offset 0: this is UTF-16"},
 		{"/in.gz", "plain text, in fact", format.Layout{}, "/in.gz, offset 0: not gzip data"},
 		{"/in.gz", gzipped[:len(gzipped)-3], format.Layout{}, "the gzip data is cut off or corrupt"},

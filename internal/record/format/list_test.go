@@ -79,23 +79,23 @@ func TestSplitsFollowHadoopsRule(t *testing.T) {
 	for _, c := range []struct {
 		sizes                   []int64
 		minSize, maxSize, block int64
-		want                    string // length@order, by map number
+		want                    string // lengths, in input order
 	}{
-		{[]int64{320, 10}, 0, math.MaxInt32, 128, "128@0 128@1 64@2 10@3"},
-		{[]int64{129}, 0, math.MaxInt32, 128, "129@0"},
-		{[]int64{110, 111}, 0, math.MaxInt32, 100, "110@0 100@1 11@2"},
-		{[]int64{205}, 0, 100, 128, "105@1 100@0"},
-		{[]int64{320}, 200, 100, 128, "200@0 120@1"},
-		{[]int64{0, 1}, 0, math.MaxInt32, 128, "1@1 0@0"},
+		{[]int64{320, 10}, 0, math.MaxInt32, 128, "128 128 64 10"},
+		{[]int64{129}, 0, math.MaxInt32, 128, "129"},
+		{[]int64{110, 111}, 0, math.MaxInt32, 100, "110 100 11"},
+		{[]int64{205}, 0, 100, 128, "100 105"},
+		{[]int64{320}, 200, 100, 128, "200 120"},
+		{[]int64{0, 1}, 0, math.MaxInt32, 128, "0 1"},
 	} {
 		var files []storage.Info
 		for _, size := range c.sizes {
 			files = append(files, storage.Info{Path: "/f", Size: size * mib})
 		}
-		splits, err := format.SplitFiles(files, format.SplitSize(c.minSize*mib, c.maxSize*mib, c.block*mib))
+		splits, err := splitFiles(files, format.SplitSize(c.minSize*mib, c.maxSize*mib, c.block*mib))
 		var got []string
 		for _, split := range splits {
-			got = append(got, fmt.Sprintf("%d@%d", split.Length/mib, split.Order))
+			got = append(got, fmt.Sprint(split.Length/mib))
 		}
 		if err != nil || strings.Join(got, " ") != c.want {
 			t.Errorf("%+v gave %v, %v", c, got, err)
@@ -105,7 +105,7 @@ func TestSplitsFollowHadoopsRule(t *testing.T) {
 
 func TestSplitsThatAreRefused(t *testing.T) {
 	for want, file := range map[string]storage.Info{"more than 5000000 maps": {Path: "/f", Size: 1 << 40}, ".xz files cannot be read": {Path: "/f.xz"}} {
-		if _, err := format.SplitFiles([]storage.Info{file}, 10); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := splitFiles([]storage.Info{file}, 10); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -113,8 +113,8 @@ func TestSplitsThatAreRefused(t *testing.T) {
 
 func TestWindowsIgnoreTheSplits(t *testing.T) {
 	files := []storage.Info{{Path: "/a", Size: 1000}, {Path: "/b"}, {Path: "/c.gz", Size: 600}, {Path: "/d", Size: 400}}
-	coarse, _ := format.SplitFiles(files, 5000)
-	fine, _ := format.SplitFiles(files, 7)
+	coarse, _ := splitFiles(files, 5000)
+	fine, _ := splitFiles(files, 7)
 	got := format.Windows(coarse, 8, 10)
 	if fmt.Sprint(got) != "[/a:0+10 /a:250+10 /a:500+10 /a:750+10 /c.gz:0+30 /d:150+10]" || fmt.Sprint(got) != fmt.Sprint(format.Windows(fine, 8, 10)) {
 		t.Fatalf("got %v", got)

@@ -66,6 +66,14 @@ func (o *Output) EndRecord() error {
 	return o.err
 }
 
+// Write adds bytes that are not counted as a record.
+func (o *Output) Write(p []byte) (int, error) {
+	if o.Buffer = append(o.Buffer, p...); len(o.Buffer) >= writeSize {
+		o.write(len(o.Buffer) / writeSize * writeSize)
+	}
+	return len(p), o.err
+}
+
 func (o *Output) write(n int) {
 	var dst io.Writer = &o.file
 	if o.compressor != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"sync/atomic"
 
 	"github.com/rackfold/rackfold/internal/record/compress"
 	"github.com/rackfold/rackfold/internal/storage"
@@ -18,12 +19,30 @@ type Records interface {
 	Err() error
 }
 
+// Kind is a family of files.
+type Kind uint8
+
+// Streams and Sections have no Records. The user's code reads them: whole, or by offsets.
+const (
+	Lines Kind = iota
+	Fixed
+	CSV
+	Stored
+	Streams
+	Sections
+)
+
 // Layout says how a file's bytes make records. The zero value is lines.
 type Layout struct {
-	RecordLength int    // above 0 for fixed-length records
+	Kind         Kind
+	RecordLength int    // of Fixed records
 	Delimiter    string // ends a line; if empty, LF, CRLF and CR do
 	SkipLength   int64  // lines this long or longer, with their endings, are skipped; 0 for none
 	MaxRecord    int    // a longer record fails the task
+
+	Dialect
+	Columns  []string // those wanted of a CSV file
+	MaxField int64    // a longer quoted field fails the task
 }
 
 // BadInputError is a fault in the input, which no retry can mend.
@@ -40,12 +59,16 @@ func (e *BadInputError) Error() string {
 // Input is an open split.
 type Input struct {
 	Records
+	Table  *Table    // of CSV
+	Stream io.Reader // of Streams, decompressed
 	// OnRead, if set, hears of each read from storage, with the share of the split read so far.
 	OnRead func(done float64)
 	// Fetched counts the bytes read from storage, Skipped the lines over Layout.SkipLength.
-	Fetched, Skipped int64
+	Fetched atomic.Int64
+	Skipped int64
 
 	split   Split
+	codec   *compress.Codec
 	file    storage.File
 	closers []io.Closer
 }
@@ -57,46 +80,110 @@ func Open(store storage.Store, split Split, layout Layout) (*Input, error) {
 		in.Records = &rows{in: in, next: split.Start}
 		return in, nil
 	}
-	codec, err := compress.Of(split.Path)
-	if err != nil {
-		return nil, err
-	}
+	in.codec, _ = compress.Of(split.Path) // Wholes has refused what we cannot read
+	var err error
 	if in.file, err = store.Open(split.Path); err != nil {
 		return nil, err
 	}
 	in.closers = append(in.closers, in.file)
-	if in.Records, err = in.records(codec, layout); err != nil {
+	if err := in.start(layout); err != nil {
 		in.Close()
 		return nil, err
 	}
 	return in, nil
 }
 
-func (in *Input) records(codec *compress.Codec, layout Layout) (Records, error) {
-	split := in.split
-	w := &window{path: split.Path, limit: split.Start + split.Length}
-	var err error
-	if layout.RecordLength > 0 {
+func (in *Input) start(layout Layout) (err error) {
+	var w *window
+	switch layout.Kind {
+	case Lines:
+		in.Records, err = in.openLines(in.split, layout, &in.Skipped)
+	case CSV:
+		layout.Delimiter = ""
+		if in.Table, err = in.readHeader(layout); err == nil {
+			layout.Dialect = in.Table.Dialect
+			in.Records, err = in.openLines(in.split, layout, &in.Skipped)
+		}
+	case Fixed:
 		length := int64(layout.RecordLength)
-		w.base = (split.Start + length - 1) / length * length
-	} else if w.base, err = scanStart(in, split.Start, []byte(layout.Delimiter)); err != nil {
+		if w, err = in.openWindow(in.split, (in.split.Start+length-1)/length*length); err == nil {
+			in.Records, err = newFixed(w, layout)
+		}
+	case Stored:
+		in.Records, err = ReadStored(in, in.split)
+	case Streams:
+		if w, err = in.openWindow(in.split, 0); err == nil {
+			in.Stream = &stream{w}
+		}
+	case Sections:
+	}
+	return err
+}
+
+func (in *Input) openLines(split Split, layout Layout, skipped *int64) (*lines, error) {
+	base, err := scanStart(in, split.Start, []byte(layout.Delimiter))
+	var quotes *quoteState
+	if layout.Kind == CSV && !layout.NoQuotes {
+		quotes = &quoteState{separator: layout.Separator, maxField: layout.MaxField}
+		if split.Start <= int64(len(byteOrderMark)) {
+			base = 0
+		} else {
+			quotes, err = quotesAt(in, split.Start, *quotes)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	w.src = io.NewSectionReader(in, w.base, max(split.FileSize-w.base, 0))
-	if codec != nil && split.FileSize > 0 {
-		expanded, err := codec.NewReader(bufio.NewReaderSize(w.src, readSize))
-		if err != nil {
-			return nil, &BadInputError{split.Path, 0, fmt.Sprintf("not %s data, though its name says so: %v", codec.Name, err)}
-		}
-		w.src, w.codec, in.closers = expanded, codec.Name, append(in.closers, expanded)
-		if split.Length >= split.FileSize {
-			w.limit = math.MaxInt64
+	w, err := in.openWindow(split, base)
+	if err != nil {
+		return nil, err
+	}
+	return newLines(w, split.Start, layout, quotes, skipped)
+}
+
+// openWindow starts reading at base, which is 0 in a compressed file.
+func (in *Input) openWindow(split Split, base int64) (*window, error) {
+	raw := io.NewSectionReader(in, base, max(split.FileSize-base, 0))
+	w := &window{path: split.Path, base: base, limit: split.End(), src: raw}
+	if in.codec == nil || split.FileSize == 0 {
+		return w, nil
+	}
+	buffered := bufio.NewReaderSize(raw, int(min(split.FileSize, readSize)))
+	expanded, err := in.codec.NewReader(buffered)
+	if err != nil {
+		return nil, &BadInputError{split.Path, 0, fmt.Sprintf("not %s data, though its name says so: %v", in.codec.Name, err)}
+	}
+	w.src, w.codec, w.limit, in.closers = expanded, in.codec.Name, math.MaxInt64, append(in.closers, expanded)
+	if split.Length < split.FileSize {
+		w.rescale = func(produced int64) int64 {
+			read, _ := raw.Seek(0, io.SeekCurrent)
+			return int64(float64(produced) * float64(split.Length) / float64(max(read-int64(buffered.Buffered()), 1)))
 		}
 	}
-	if layout.RecordLength > 0 {
-		return newFixed(w, layout)
+	return w, nil
+}
+
+// stream names the file and the offset in a decoder's failure.
+type stream struct{ *window }
+
+func (s *stream) Read(p []byte) (int, error) {
+	n, err := s.src.Read(p)
+	s.base += int64(n)
+	if s.noteRead(err); s.err != nil {
+		return n, s.err
 	}
-	return newLines(w, split.Start, layout, &in.Skipped)
+	return n, err
+}
+
+// Err returns the failure that ended the records or the stream early.
+func (in *Input) Err() error {
+	if s, ok := in.Stream.(*stream); ok {
+		return s.err
+	}
+	if in.Records == nil {
+		return nil
+	}
+	return in.Records.Err()
 }
 
 // storageError is a failure to read, as opposed to a fault in what was read.
@@ -107,8 +194,7 @@ func (e storageError) Unwrap() error { return e.error }
 // ReadAt reads the split's file, which must still be as long as it was.
 func (in *Input) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := in.file.ReadAt(p, offset)
-	in.Fetched += int64(n)
-	in.report(in.Fetched)
+	in.report(in.Fetched.Add(int64(n)))
 	switch {
 	case n == len(p):
 		return n, nil

@@ -29,6 +29,8 @@ type window struct {
 	path   string
 	codec  string
 	pooled *[readSize]byte
+	// rescale is set for a part of a compressed file. It estimates limit from the bytes so far.
+	rescale func(produced int64) int64
 }
 
 func (w *window) Err() error { return w.err }
@@ -63,15 +65,22 @@ func (w *window) fill(maxSize int) {
 	for len(space) > 0 && !w.eof && w.err == nil {
 		n, err := w.src.Read(space)
 		w.buf, space = w.buf[:len(w.buf)+n], space[n:]
-		switch {
-		case err == nil:
-		case err == io.EOF:
-			w.eof = true
-		case errors.As(err, new(storageError)):
-			w.err = err
-		default:
-			w.refuse(w.base+int64(len(w.buf)), "the %s data is cut off or corrupt: %v", w.codec, err)
-		}
+		w.noteRead(err)
+	}
+	if w.rescale != nil {
+		w.limit = w.rescale(w.base + int64(len(w.buf)))
+	}
+}
+
+func (w *window) noteRead(err error) {
+	switch {
+	case err == nil:
+	case err == io.EOF: //nolint:errorlint // wrapped, it is a failure and not the end
+		w.eof = true
+	case errors.As(err, new(storageError)):
+		w.err = err
+	default:
+		w.refuse(w.base+int64(len(w.buf)), "the %s data is cut off or corrupt: %v", w.codec, err)
 	}
 }
 

@@ -1,5 +1,7 @@
 package run
 
+import "bytes"
+
 // Groups walks a Source key by key. It holds one record at a time, so a key's values may exceed memory.
 type Groups struct {
 	src  Source
@@ -8,6 +10,9 @@ type Groups struct {
 	betweenKeys bool
 	// head's value has not been returned.
 	unread bool
+	// If wide is set, the current group has every key that starts with prefix.
+	wide   bool
+	prefix []byte
 
 	Keys, Records int64
 	// OnProgress, if set, is called now and then, between calls to the Source.
@@ -35,6 +40,12 @@ func (g *Groups) NextKey() *Record {
 	return g.head
 }
 
+// Widen makes the group that NextKey has just begun take in all keys that share its first length bytes.
+// Once it has been called, it must be for each group.
+func (g *Groups) Widen(length int) {
+	g.wide, g.prefix = true, append(g.prefix[:0], g.head.Key[:length]...)
+}
+
 // NextValue lends the current key's next value, until the next call.
 func (g *Groups) NextValue() (value []byte, ok bool) {
 	if g.unread {
@@ -45,7 +56,7 @@ func (g *Groups) NextValue() (value []byte, ok bool) {
 		return nil, false
 	}
 	g.head = g.src.Next()
-	if g.head == nil || g.head.Code != Repeat {
+	if g.head == nil || g.head.Code != Repeat && (!g.wide || !bytes.HasPrefix(g.head.Key, g.prefix)) {
 		g.betweenKeys = true
 		return nil, false
 	}

@@ -124,7 +124,8 @@ func FuzzReader(f *testing.F) {
 		sum := crc32.Checksum(slices.Concat(header, payload), crc32.MakeTable(crc32.Castagnoli))
 		data := append(binary.LittleEndian.AppendUint32(header, sum), payload...)
 		reader, _ := run.Segment{Data: data, Extent: run.Extent{Stored: int64(len(data))}, LargestBlock: 1 << 20}.Open()
-		for reader.Next() != nil {
+		for more := true; more; {
+			more = reader.Next() != nil
 		}
 		if err := reader.Err(); err != nil && !errors.Is(err, run.ErrCorrupt) {
 			t.Fatalf("not marked as corruption: %v", err)

@@ -81,8 +81,8 @@ func (s *Shuffle) fetch(ctx context.Context, outputs []MapOutput) error {
 		if !retryable || ctx.Err() != nil {
 			return err
 		}
-		s.count(failure.cause, 1)
-		s.count(counters.FailedShuffles, 1)
+		s.count(failure.cause)
+		s.count(counters.FailedShuffles)
 		if tries++; tries == maxTries {
 			return &LostError{outputs[0].Attempt, fmt.Errorf("fetch from %s: %w", outputs[0].Address, failure.err)}
 		}

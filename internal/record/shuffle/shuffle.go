@@ -147,8 +147,8 @@ func (s *Shuffle) lost(attempt ids.Attempt, err error) error {
 	if !errors.Is(err, run.ErrCorrupt) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EIO) {
 		return err // our own trouble, such as too many open files
 	}
-	s.count(counters.IOError, 1)
-	s.count(counters.FailedShuffles, 1)
+	s.count(counters.IOError)
+	s.count(counters.FailedShuffles)
 	return &LostError{attempt, err}
 }
 
@@ -163,8 +163,8 @@ func (s *Shuffle) update(change func()) {
 	s.changed.Broadcast()
 }
 
-func (s *Shuffle) count(key counters.Key, n int64) {
-	s.update(func() { s.counters.Add(key, n) })
+func (s *Shuffle) count(key counters.Key) {
+	s.update(func() { s.counters.Add(key, 1) })
 }
 
 func (s *Shuffle) nextPath() string {

@@ -13,13 +13,16 @@ import (
 const writebackEvery = 4 << 20
 
 // Create implements storage.Store.
-func (Store) Create(path string, _ storage.CreateOptions) (io.WriteCloser, error) {
+func (Store) Create(path string, options storage.CreateOptions) (io.WriteCloser, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
+	}
+	if options.Temporary {
+		return file, nil
 	}
 	return &durableFile{file: file}, nil
 }

@@ -1,0 +1,167 @@
+package rackfold
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/rackfold/rackfold/internal/plan"
+	"github.com/rackfold/rackfold/internal/record/codec"
+	"github.com/rackfold/rackfold/internal/record/format"
+	"github.com/rackfold/rackfold/internal/task"
+)
+
+// Dialect says how a CSV file differs from the usual. It is also an [Option] of [Data.WriteCSV].
+type Dialect struct {
+	// Separator is what stands between fields. If it is 0, a comma is written, and a file's header
+	// decides among comma, semicolon, tab and | for reading.
+	Separator byte
+	// NoHeader is for files whose columns are the struct's fields, in order.
+	NoHeader bool
+	// NoQuotes is for files in which " is text like any other, such as those of [Data.WriteText].
+	NoQuotes bool
+}
+
+func (d Dialect) applyToStep(options *stepOptions) error {
+	options.dialect = &d
+	return d.check()
+}
+
+func (d Dialect) check() error {
+	if d.Separator == '"' || d.Separator == '\n' || d.Separator == '\r' || d.Separator > '\x7f' {
+		return fmt.Errorf("%q cannot separate fields: use an ASCII character other than a quote or a line's end", d.Separator)
+	}
+	return nil
+}
+
+func (d *Dialect) refuseOutsideCSV(p *Plan) {
+	if d != nil {
+		p.refuse(errors.New("a Dialect is an option only of WriteCSV and WriteTSV"))
+	}
+}
+
+// CSV reads a struct from each row, keyed by offset. A quoted field may hold separators and line ends.
+//
+// Each file's header says which column is which. A field takes the column with its csv tag, its json
+// tag or its name, whatever the case, blanks, _ and -; `csv:"-"` leaves it out. A missing column fails the
+// job, and other columns are ignored. A field is a string, a number, a bool, a time with the year first,
+// a duration, a type with UnmarshalText, or a pointer to one, which an empty cell leaves nil.
+//
+// Blank rows are passed over, and any other that does not fit is a bad record: see [Emitter.BadRecord].
+// See [Plan.Lines] for path.
+func CSV[T any](p *Plan, path string, dialect ...Dialect) Data[int64, T] {
+	return readTable[T](p, path, 0, dialect)
+}
+
+// TSV is [CSV] with tabs.
+func TSV[T any](p *Plan, path string, dialect ...Dialect) Data[int64, T] {
+	return readTable[T](p, path, '\t', dialect)
+}
+
+func readTable[T any](p *Plan, path string, separator byte, dialects []Dialect) Data[int64, T] {
+	if len(dialects) > 1 {
+		p.refuse(errors.New("CSV takes one Dialect; set all its fields in that"))
+	}
+	dialect := cmp.Or(dialects...)
+	dialect.Separator = cmp.Or(dialect.Separator, separator)
+	p.refuse(dialect.check())
+	columns, parsers, err := cellParsers(reflect.TypeFor[T]())
+	if err != nil {
+		p.refuse(fmt.Errorf("CSV: %w", err))
+	}
+	layout := format.Layout{Kind: format.CSV, Dialect: format.Dialect(dialect), Columns: codec.Names(columns, format.ColumnKey)}
+	return source(p, plan.Input{Path: path}, layout, func(t *taskRun, emit func(int64, T)) func(*format.Input) {
+		var zero T
+		val, arena := new(T), new(codec.Arena)
+		parse := func(table *format.Table) error {
+			cells, err := table.Cells(t.record)
+			for i, cell := range cells {
+				if err := parsers[i](cell, unsafe.Add(unsafe.Pointer(val), columns[i].Offset), arena); err != nil {
+					return cellError(layout.Columns[i], cell, err)
+				}
+			}
+			return err
+		}
+		return func(in *format.Input) {
+			for t.next(in) {
+				if in.Table.Skips(t.offset, t.record) {
+					t.inputRecords--
+					continue
+				}
+				*val = zero
+				if err := parse(in.Table); err != nil {
+					t.skip(err)
+				} else {
+					emit(t.offset, *val)
+				}
+			}
+		}
+	})
+}
+
+func cellError(column string, cell []byte, err error) error {
+	if len(cell) == 0 {
+		return fmt.Errorf("column %q is empty; if it may be, make its field a pointer", column)
+	}
+	return fmt.Errorf("column %q: %w", column, err)
+}
+
+func cellParsers(t reflect.Type) (columns []codec.Column, parsers []codec.CellParser, err error) {
+	if columns, err = codec.Columns(t); err != nil {
+		return nil, nil, err
+	}
+	if len(columns) == 0 || len(columns[0].Path) == 0 {
+		return nil, nil, fmt.Errorf("a row needs a struct with a field for each column, and with no String or MarshalText method, not %s", t)
+	}
+	for _, column := range columns {
+		parser, err := codec.CellParserFor(column.Type)
+		if column.Indirect {
+			err = errors.New("it lies behind a pointer to a struct; use the struct itself")
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("field %s of %s: %w", column.Path[len(column.Path)-1].Name, t, err)
+		}
+		parsers = append(parsers, parser)
+	}
+	return columns, parsers, nil
+}
+
+// WriteCSV writes the columns that [Data.WriteText] would, quoted where they need it, under a header in
+// each part. They are named as [CSV] reads them; a key or a value that is no struct is "key" or "value".
+// A [Dialect] may be among the options.
+func (d Data[K, V]) WriteCSV(dir string, options ...Option) { d.writeTable(dir, ',', options) }
+
+// WriteTSV is [Data.WriteCSV] with tabs.
+func (d Data[K, V]) WriteTSV(dir string, options ...Option) { d.writeTable(dir, '\t', options) }
+
+func (d Data[K, V]) writeTable(dir string, separator byte, options []Option) {
+	columns := d.columns("WriteCSV")
+	names := codec.Names(columns, format.ColumnKey)
+	var dialect format.Dialect
+	chosen := d.write(dir, options, func(t *taskRun) func([]byte, K, V) []byte {
+		appendRow := func(dst []byte, appendCell func(dst []byte, column int) []byte) []byte {
+			dst, unfit := dialect.AppendRow(dst, len(columns), appendCell)
+			if unfit >= 0 {
+				t.fail(task.FatalError{Err: fmt.Errorf("column %q holds a separator or a line's end, which needs the quotes that NoQuotes forbids", names[unfit])})
+			}
+			return dst
+		}
+		if !dialect.NoHeader {
+			t.Output.Buffer = appendRow(t.Output.Buffer, func(dst []byte, i int) []byte { return append(dst, names[i]...) })
+		}
+		row := new(record[K, V])
+		appendCell := func(dst []byte, i int) []byte {
+			return columns[i].Append(dst, unsafe.Add(unsafe.Pointer(row), columns[i].Offset))
+		}
+		return func(dst []byte, key K, val V) []byte {
+			*row = record[K, V]{key, val}
+			return appendRow(dst, appendCell)
+		}
+	})
+	if chosen.dialect != nil {
+		dialect = format.Dialect(*chosen.dialect)
+	}
+	dialect.Separator = cmp.Or(dialect.Separator, separator)
+}

@@ -1,0 +1,183 @@
+package rackfold
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/rackfold/rackfold/internal/plan"
+	"github.com/rackfold/rackfold/internal/record/format"
+	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/task"
+)
+
+// origin is where records come from: files, rows, a step or a named output.
+type origin struct {
+	input  plan.Input
+	layout format.Layout
+	name   string // of a job that only maps it
+	step   *step  // nil unless a step makes it
+	// level is the number, from 1, of the last named output that it comes from. A named output is whole
+	// when every job of a lower level has ended.
+	level int
+	// unread is the mistake of a named output that nothing reads.
+	unread error
+}
+
+// route is the way from an origin to a Data.
+type route struct {
+	*origin
+	stages []*stage
+}
+
+// stage is a mapper or a reducer. A mapper runs at every site that needs it, but only at its owner
+// does it count, or add to a named output.
+type stage struct{ owner *site }
+
+// site is a route's end, and the code that takes the records there.
+type site struct {
+	route
+	run   func(*taskRun)
+	level int // its job's
+}
+
+// sink is a site that writes a folder, or keeps a channel.
+type sink struct {
+	site
+	job  plan.Job // with its name, output and settings
+	kept *keptData
+}
+
+// draft is a job whose place in the plan is not yet known.
+type draft struct {
+	plan.Job
+	inputs []*site
+	end    *site // what its reducers feed, if any
+	level  int
+}
+
+type lowering struct {
+	drafts []*draft
+	byStep map[*step]*draft
+}
+
+// lower turns the steps that some sink needs into jobs.
+func (p *Plan) lower() (plan.Plan, error) {
+	if err := errors.Join(p.mistakes...); err != nil {
+		return plan.Plan{}, err
+	}
+	if len(p.sinks) == 0 {
+		return plan.Plan{}, errors.New("the plan writes nothing: end it with a call such as WriteText or Keep")
+	}
+	l := lowering{byStep: map[*step]*draft{}}
+	for _, s := range p.sinks {
+		if s.step != nil && s.step.sink == s {
+			l.need(s.step)
+		} else {
+			l.add(&draft{Job: s.job, inputs: []*site{&s.site}})
+		}
+	}
+	// Jobs were added after their inputs, and a level is never below an input's, so they stay so.
+	slices.SortStableFunc(l.drafts, func(a, b *draft) int { return a.level - b.level })
+	lowered := plan.Plan{SideFiles: p.sideFiles}
+	var mistakes []error
+	for _, d := range l.drafts {
+		lowered.Jobs = append(lowered.Jobs, l.finish(d))
+		if d.end != nil && d.end.step.stored {
+			mistakes = append(mistakes, d.end.step.unstorable)
+		}
+	}
+	for _, named := range p.named {
+		mistakes = append(mistakes, named.unread)
+	}
+	return lowered, errors.Join(mistakes...)
+}
+
+func (l *lowering) need(s *step) {
+	if l.byStep[s] != nil {
+		return
+	}
+	d := &draft{Job: plan.Job{Name: s.name, Settings: s.settings}, inputs: s.inputs, end: &site{route: route{origin: s.result}, run: s.storeOnly}}
+	if s.sink != nil {
+		d.Job, d.end = s.sink.job, &s.sink.site
+	}
+	d.Body = task.Body{NewCombiner: s.newCombiner, TotalOrder: s.totalOrder, Reduce: asBody(d.end)}
+	l.byStep[s] = d
+	l.add(d)
+}
+
+func (l *lowering) add(d *draft) {
+	for _, input := range d.inputs {
+		if input.unread = nil; input.step != nil {
+			input.step.stored = true
+			l.need(input.step)
+		}
+		d.level = max(d.level, input.origin.level)
+	}
+	l.drafts = append(l.drafts, d)
+}
+
+func (l *lowering) finish(d *draft) plan.Job {
+	for _, s := range d.inputs {
+		input := s.input
+		input.ByPart = s.step != nil && d.end == nil
+		d.Inputs = append(d.Inputs, input)
+		d.Body.Sources = append(d.Body.Sources, task.Source{Layout: s.layout, Map: asBody(s)})
+		s.claim(d.level)
+	}
+	if d.end != nil {
+		d.end.claim(d.level)
+	}
+	for place, other := range l.drafts {
+		feeds := func(s *site) bool {
+			return s.step != nil && l.byStep[s.step] == other || s.step == nil && other.level < s.origin.level
+		}
+		if slices.ContainsFunc(d.inputs, feeds) {
+			d.After = append(d.After, place)
+		}
+	}
+	return d.Job
+}
+
+func (s *site) claim(level int) {
+	s.level = level
+	for _, stage := range s.stages {
+		stage.owner = cmp.Or(stage.owner, s)
+	}
+}
+
+// end adds a sink. A step's first runs in its reducers; any other is a job of its own.
+func (d Data[K, V]) end(s *sink, label string, options []Option, consume func(*taskRun, feed[K, V]) (records int64)) stepOptions {
+	p, inherited := d.plan, d.plan.settings
+	s.job.Name = cmp.Or(d.name, "map")
+	switch {
+	case d.step != nil && d.step.sink == nil:
+		d.step.sink, inherited = s, d.step.settings
+	case d.skipped != nil:
+		s.job.Name, inherited = d.skipped.name, d.skipped.settings
+	}
+	chosen := p.stepOptions(inherited, options)
+	if chosen.totalOrder || chosen.partitioner != nil || chosen.settings[settings.Reduces.Name] != inherited[settings.Reduces.Name] {
+		p.refuse(errors.New("reducers and partitioning belong to the step that shuffles, such as Fold or Reduce, and not to its output"))
+	}
+	if s.job.Output == "" && s.kept == nil {
+		p.refuse(errors.New("the output's path is empty"))
+	}
+	records := d.feed
+	if p.observe != nil {
+		records = func(t *taskRun, emit func(K, V)) {
+			d.feed(t, func(key K, val V) { p.observe(label, key, val); emit(key, val) })
+		}
+	}
+	s.job.Settings = chosen.settings
+	s.site = site{route: d.route, run: func(t *taskRun) {
+		written := consume(t, records)
+		if t.Groups != nil && !t.reduced && d.step.stored { // its mapper never asked for the records
+			d.step.storeOnly(t)
+		} else {
+			t.countOutput(written)
+		}
+	}}
+	p.sinks = append(p.sinks, s)
+	return chosen
+}
