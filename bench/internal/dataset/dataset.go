@@ -6,6 +6,9 @@ import (
 	"context"
 	"io"
 	"math/rand/v2"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
 )
 
 // A Shape prepares a source of lines that depends on rng alone. Each call of
@@ -31,6 +34,17 @@ func (s Shape) Write(ctx context.Context, w io.Writer, seed uint64, size int64) 
 
 // between draws evenly from lo to hi, both included.
 func between(rng *rand.Rand, lo, hi int) int { return lo + rng.IntN(hi-lo+1) }
+
+// pick draws evenly from choices.
+func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(choices))] }
+
+// ids names each number by its hash, which scatters neighbours over the whole key range.
+func ids(rng *rand.Rand) (appendID func(dst []byte, number uint64) []byte) {
+	seed := rng.Uint64()
+	return func(dst []byte, number uint64) []byte {
+		return strconv.AppendUint(dst, xxh3.HashStringSeed(strconv.FormatUint(number, 10), seed), 36)
+	}
+}
 
 // appendRandom appends n bytes drawn evenly from lo to hi.
 func appendRandom(dst []byte, rng *rand.Rand, n int, lo, hi byte) []byte {

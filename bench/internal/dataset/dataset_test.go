@@ -27,9 +27,11 @@ func TestShapes(t *testing.T) {
 		// The commonest first field's share of the lines: for Zipf, 1 / sum(rank^-s).
 		minShare, maxShare float64
 	}{
-		"words": {Words, `^[a-z]{3,10}( [a-z]{3,10}){5,16}\n$`, 0.095, 0.12},
-		"lines": {Lines, `^[!-~]{10}\t[!-~]{88}\n$`, 0, 0.0003},
-		"logs":  {Logs, `^https://www\.example\.com/pages/\w+\t\d{10}\t\d+\n$`, 0.06, 0.085},
+		"words":  {Words, `^[a-z]{3,10}( [a-z]{3,10}){5,16}\n$`, 0.095, 0.12},
+		"lines":  {Lines, `^[!-~]{10}\t[!-~]{88}\n$`, 0, 0.0003},
+		"logs":   {Logs, `^https://www\.example\.com/pages/\w+\t\d{10}\t\d+\n$`, 0.06, 0.085},
+		"users":  {Users, `^\w+\t[a-z]+ [a-z]+\t[A-Z]{2}\t[a-z.]+@example\.org\t[a-z]+\n$`, 0, 0.0003},
+		"visits": {Visits(sampleSize), `^\w+\t\d{10}\thttps://\S+\n$`, 0, 0.002},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := sample(t, tc.shape, 1)

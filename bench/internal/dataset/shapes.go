@@ -4,8 +4,6 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"strconv"
-
-	"github.com/zeebo/xxh3"
 )
 
 // Words is lines of 6 to 17 words, drawn by Zipf (s = 1.07) from a million
@@ -49,18 +47,25 @@ func Lines(rng *rand.Rand) func([]byte) []byte {
 // Logs is lines of URL, Unix time and size, separated by tabs. The URLs share
 // their first 30 bytes, and repeat by Zipf (s = 1.02) over 5 million.
 func Logs(rng *rand.Rand) func([]byte) []byte {
-	const (
-		urlPrefix = "https://www.example.com/pages/"
-		firstTime = 1_700_000_000
-		month     = 30 * 24 * 60 * 60
-	)
-	ranks := rand.NewZipf(rng, 1.02, 1, 5_000_000-1)
-	pageSeed := rng.Uint64()
+	appendURL := urls(rng)
 	return func(dst []byte) []byte {
-		// Hashing scatters the popular pages over the whole key range.
-		page := xxh3.HashStringSeed(strconv.FormatUint(ranks.Uint64(), 10), pageSeed)
-		dst = strconv.AppendUint(append(dst, urlPrefix...), page, 36)
-		dst = strconv.AppendInt(append(dst, '\t'), firstTime+rng.Int64N(month), 10)
+		dst = appendUnixTime(append(appendURL(dst), '\t'), rng)
 		return strconv.AppendInt(append(dst, '\t'), rng.Int64N(100_000), 10)
 	}
+}
+
+func urls(rng *rand.Rand) (appendURL func([]byte) []byte) {
+	ranks := rand.NewZipf(rng, 1.02, 1, 5_000_000-1)
+	appendPage := ids(rng)
+	return func(dst []byte) []byte {
+		return appendPage(append(dst, "https://www.example.com/pages/"...), ranks.Uint64())
+	}
+}
+
+// firstTime is the Unix time at which every log starts.
+const firstTime = 1_700_000_000
+
+func appendUnixTime(dst []byte, rng *rand.Rand) []byte {
+	const month = 30 * 24 * 60 * 60
+	return strconv.AppendInt(dst, firstTime+rng.Int64N(month), 10)
 }
