@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+
+	"github.com/rackfold/rackfold/bench/internal/verify"
 )
 
 // An engine is Rackfold or one of its peers.
 type engine struct {
-	name string
-	// stable says that its sorts keep equal keys in input order.
-	stable bool
+	name     string
+	promises verify.Promises
 	// install makes the engine ready to run, and describes its version.
 	install func(ctx context.Context, h *harness) (version string, err error)
 }

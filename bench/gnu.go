@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/rackfold/rackfold/bench/internal/verify"
 )
 
-var gnuEngine = &engine{name: "gnu", stable: true, install: findGNU}
+var gnuEngine = &engine{name: "gnu", promises: verify.Promises{Stable: true}, install: findGNU}
 
 func findGNU(ctx context.Context, _ *harness) (string, error) {
 	sort, err := firstLine(ctx, "sort", "--version")

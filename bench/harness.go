@@ -46,7 +46,7 @@ func (h *harness) compare(ctx context.Context, j job) ([]result, error) {
 		usage, err := h.execute(ctx, j.name+"-"+s.engine.name, argv)
 		if err == nil {
 			log.Printf("%s, %s: %s took %.3f s", j.name, round, s.engine, usage.Wall.Seconds())
-			err = checker.Check(s.engine.name, h.outputDir(), s.engine.stable)
+			err = checker.Check(s.engine.name, h.outputDir(), s.engine.promises)
 		}
 		if err != nil {
 			return measure.Usage{}, fmt.Errorf("%s: %w", s.engine, err)

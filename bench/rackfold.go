@@ -6,9 +6,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"github.com/rackfold/rackfold/bench/internal/verify"
 )
 
-var rackfoldEngine = &engine{name: "rackfold", stable: true, install: installRackfold}
+var rackfoldPromises = verify.Promises{Stable: true, SortedParts: true}
+
+var rackfoldEngine = &engine{name: "rackfold", promises: rackfoldPromises, install: installRackfold}
 
 func installRackfold(ctx context.Context, h *harness) (string, error) {
 	if h.rackfoldPath != "" {

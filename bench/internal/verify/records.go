@@ -47,9 +47,9 @@ func cutRecord(data []byte, size int, atEOF bool) (int, []byte, error) {
 	}
 }
 
-// scan visits the records of dir's data files in name order. A record is valid only during its visit.
-func (f format) scan(dir string, visit func(record []byte, startsPart bool) error) error {
-	parts, err := Parts(dir)
+// scan visits the records of path's Parts. A record is valid only during its visit.
+func (f format) scan(path string, visit func(record []byte, startsPart bool) error) error {
+	parts, err := Parts(path)
 	if err != nil {
 		return err
 	}
@@ -59,6 +59,14 @@ func (f format) scan(dir string, visit func(record []byte, startsPart bool) erro
 		}
 	}
 	return nil
+}
+
+// scanKeyed visits each line's first field and the rest, without the newline.
+func scanKeyed(path string, visit func(key, rest []byte) error) error {
+	return textFormat.scan(path, func(line []byte, _ bool) error {
+		key, rest, _ := bytes.Cut(line[:len(line)-1], []byte{'\t'})
+		return visit(key, rest)
+	})
 }
 
 func (f format) scanPart(path string, visit func(record []byte, startsPart bool) error) error {
@@ -78,16 +86,20 @@ func (f format) scanPart(path string, visit func(record []byte, startsPart bool)
 	return scanner.Err()
 }
 
-// Parts lists dir's data files by name. As in Hadoop, a leading dot or underscore hides a file.
-func Parts(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
+// Parts lists a folder's data files by name; a file is its own one part. As in
+// Hadoop, a leading dot or underscore hides a file.
+func Parts(path string) ([]string, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return []string{path}, nil
+	}
+	entries, err := os.ReadDir(path)
 	if err != nil {
 		return nil, err
 	}
 	var parts []string
 	for _, entry := range entries {
 		if name := entry.Name(); !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_") {
-			parts = append(parts, filepath.Join(dir, name))
+			parts = append(parts, filepath.Join(path, name))
 		}
 	}
 	return parts, nil

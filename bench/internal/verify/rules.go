@@ -6,23 +6,48 @@ import (
 	"strconv"
 )
 
+// An order is what a job demands of its output's keys.
+type order int
+
+const (
+	anyOrder order = iota
+	orderInEachPart
+	totalOrder
+)
+
 // Rules say what a kind of job must do to its input.
 type Rules struct {
 	format format
-	// totalOrder demands keys in order across the parts, and not only within each.
-	totalOrder bool
-	// tallyInput and tallyOutput must reach the same digest over a job's input and its output.
-	tallyInput, tallyOutput func(d *digest, record []byte) error
+	order  order
+	// expect must reach the same digest from a job's inputs as tallyOutput does over its output.
+	expect      func(d *digest, inputs []string) error
+	tallyOutput tally
 }
+
+// A tally adds what a record stands for to d.
+type tally func(d *digest, record []byte) error
 
 var (
 	// TextSort orders lines by the bytes before the first tab.
-	TextSort = Rules{format: textFormat, totalOrder: true, tallyInput: tallyRecord, tallyOutput: tallyRecord}
+	TextSort = tallied(textFormat, totalOrder, tallyRecord, tallyRecord)
 	// TeraSort orders 100-byte records by their first 10 bytes.
-	TeraSort = Rules{format: teraFormat, totalOrder: true, tallyInput: tallyRecord, tallyOutput: tallyRecord}
+	TeraSort = tallied(teraFormat, totalOrder, tallyRecord, tallyRecord)
 	// WordCount turns words separated by single spaces into word<TAB>count.
-	WordCount = Rules{format: textFormat, tallyInput: tallyWords, tallyOutput: tallyCount}
+	WordCount = tallied(textFormat, orderInEachPart, tallyWords, tallyCount)
 )
+
+// tallied is for a job whose input can be accounted for one record at a time.
+func tallied(f format, o order, tallyInput, tallyOutput tally) Rules {
+	expect := func(d *digest, inputs []string) error {
+		return f.scan(inputs[0], func(record []byte, _ bool) error { return tallyInput(d, record) })
+	}
+	return Rules{format: f, order: o, expect: expect, tallyOutput: tallyOutput}
+}
+
+// recomputed is for a query that answer does again, plainly and in memory, adding each line of the result.
+func recomputed(answer func(d *digest, inputs []string) error) Rules {
+	return Rules{format: textFormat, order: anyOrder, expect: answer, tallyOutput: tallyRecord}
+}
 
 func tallyRecord(d *digest, record []byte) error {
 	d.add(record, 1)

@@ -16,6 +16,10 @@ func (d *digest) add(item []byte, times uint64) {
 	d.sum += times * xxh3.Hash(item)
 }
 
+func (d *digest) addLine(format string, args ...any) {
+	d.add(append(fmt.Appendf(nil, format, args...), '\n'), 1)
+}
+
 func (d digest) String() string { return fmt.Sprintf("%d items with digest %016x", d.count, d.sum) }
 
 // A summary is what is kept of an output once its files are gone.
@@ -33,11 +37,18 @@ type Checker struct {
 	first, firstStable *summary
 }
 
-// NewChecker reads the input folder once.
-func NewChecker(rules Rules, inputDir string) (*Checker, error) {
+// Promises are what an engine guarantees beyond a job's rules.
+type Promises struct {
+	// Stable sorts keep equal keys in input order.
+	Stable bool
+	// SortedParts are each in key order, whatever the job, as MapReduce's are.
+	SortedParts bool
+}
+
+// NewChecker reads the job's inputs once. Each is a file or a folder.
+func NewChecker(rules Rules, inputs ...string) (*Checker, error) {
 	c := &Checker{rules: rules}
-	err := rules.format.scan(inputDir, func(record []byte, _ bool) error { return rules.tallyInput(&c.input, record) })
-	if err != nil {
+	if err := rules.expect(&c.input, inputs); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -45,8 +56,12 @@ func NewChecker(rules Rules, inputDir string) (*Checker, error) {
 
 // Check compares side's output folder with the input and with the outputs
 // checked before. Stable sides of a sort must also agree on the order of equal keys.
-func (c *Checker) Check(side, outputDir string, stable bool) error {
-	got, err := c.summarize(side, outputDir)
+func (c *Checker) Check(side, outputDir string, promises Promises) error {
+	want := c.rules.order
+	if promises.SortedParts {
+		want = max(want, orderInEachPart)
+	}
+	got, err := c.summarize(side, outputDir, want)
 	if err != nil {
 		return err
 	}
@@ -59,7 +74,7 @@ func (c *Checker) Check(side, outputDir string, stable bool) error {
 	if got.records != c.first.records {
 		return fmt.Errorf("the output has %v, but %s wrote %v", got.records, c.first.side, c.first.records)
 	}
-	if !stable || !c.rules.totalOrder {
+	if !promises.Stable || want != totalOrder {
 		return nil
 	}
 	if c.firstStable == nil {
@@ -71,12 +86,13 @@ func (c *Checker) Check(side, outputDir string, stable bool) error {
 	return nil
 }
 
-func (c *Checker) summarize(side, dir string) (*summary, error) {
+func (c *Checker) summarize(side, dir string, want order) (*summary, error) {
 	s := &summary{side: side}
 	var previous []byte
 	err := c.rules.format.scan(dir, func(record []byte, startsPart bool) error {
 		key := c.rules.format.key(record)
-		if (c.rules.totalOrder || !startsPart) && bytes.Compare(previous, key) > 0 {
+		mustFollow := want == totalOrder || want == orderInEachPart && !startsPart
+		if mustFollow && bytes.Compare(previous, key) > 0 {
 			return fmt.Errorf("key %q is out of order after %q", key, previous)
 		}
 		previous = append(previous[:0], key...)

@@ -24,6 +24,14 @@ func folder(t *testing.T, text string) string {
 	return dir
 }
 
+// wantError takes an empty text to mean no error.
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if (err == nil) != (text == "") || !strings.Contains(fmt.Sprint(err), text) {
+		t.Errorf("got error %v, want %q", err, text)
+	}
+}
+
 func TestCheck(t *testing.T) {
 	type job struct {
 		rules          Rules
@@ -63,13 +71,10 @@ func TestCheck(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if err := checker.Check("first", folder(t, tc.correct), true); err != nil {
+			if err := checker.Check("first", folder(t, tc.correct), Promises{Stable: true}); err != nil {
 				t.Fatal(err)
 			}
-			err = checker.Check("second", folder(t, tc.output), tc.stable)
-			if (err == nil) != (tc.wantErr == "") || !strings.Contains(fmt.Sprint(err), tc.wantErr) {
-				t.Errorf("got error %v, want %q", err, tc.wantErr)
-			}
+			wantError(t, checker.Check("second", folder(t, tc.output), Promises{Stable: tc.stable}), tc.wantErr)
 		})
 	}
 }
