@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -16,15 +17,21 @@ var duckDBEngine = &engine{name: "duckdb", install: func(ctx context.Context, h 
 	return "DuckDB " + duckDBVersion, h.pipInstall(ctx, "duckdb", duckDBVersion)
 }}
 
-// duckDBQuery writes a query's rows, separated by tabs. The parameter $input is the input's path.
+// duckDBQuery writes a query's rows, separated by tabs. The parameters $input1, $input2 and so on are the inputs' paths.
 func duckDBQuery(query string) side { return sqlSide(duckDBEngine, duckDBScript, query) }
 
-// duckDBColumns is the SQL that reads the input as tab-separated text, with no quoting or detection to pay for.
-func duckDBColumns(names ...string) string {
-	columns := make([]string, len(names))
-	for i, name := range names {
-		columns[i] = fmt.Sprintf("'%s': 'VARCHAR'", name)
+// duckDBTSV is the SQL that reads tab-separated text, with no quoting or detection to pay for.
+func duckDBTSV(path string, columns ...string) string {
+	return `read_csv(` + path + `, ` + duckDBColumns(columns...) +
+		`, delim = '\t', quote = '', escape = '', header = false, auto_detect = false)`
+}
+
+// duckDBColumns is a reader's schema. A column is "name TYPE", or just the name for text.
+func duckDBColumns(columns ...string) string {
+	entries := make([]string, len(columns))
+	for i, column := range columns {
+		name, sqlType, _ := strings.Cut(column, " ")
+		entries[i] = fmt.Sprintf("'%s': '%s'", name, cmp.Or(sqlType, "VARCHAR"))
 	}
-	return `read_csv($input, columns = {` + strings.Join(columns, ", ") +
-		`}, delim = '\t', quote = '', escape = '', header = false, auto_detect = false)`
+	return "columns = {" + strings.Join(entries, ", ") + "}"
 }

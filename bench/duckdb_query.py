@@ -7,7 +7,7 @@ import duckdb
 
 
 def main(
-    query: str, source: str, output: str, temp: str, cores: str, memory_mb: str
+    query: str, output: str, temp: str, cores: str, memory_mb: str, *inputs: str
 ) -> None:
     connection = duckdb.connect(
         config={
@@ -17,11 +17,12 @@ def main(
             "preserve_insertion_order": False,
         }
     )
+    paths = {f"input{n}": path for n, path in enumerate(inputs, start=1)}
     os.mkdir(output)
     connection.execute(
         f"COPY ({query}) TO $output"
         " (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', ESCAPE '')",
-        {"input": source, "output": os.path.join(output, "part")},
+        {**paths, "output": os.path.join(output, "part")},
     )
 
 

@@ -25,7 +25,7 @@ var allPeers = []*engine{duckDBEngine, gnuEngine, sparkEngine, hadoopEngine}
 // temporary folder and must create the output folder.
 type side struct {
 	engine  *engine
-	command func(h *harness, inputPath string) []string
+	command func(h *harness, inputs []string) []string
 }
 
 // installEngines readies all that the chosen jobs need before any is timed, and returns the versions.

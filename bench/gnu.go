@@ -34,10 +34,10 @@ exec > "$2/part"
 // gnuPipeline runs a bash script that reads the file "$1" and prints the result.
 // It may use $CORES, and tuned_sort for a stable sort of tab-separated fields.
 func gnuPipeline(script string) side {
-	return side{gnuEngine, func(h *harness, inputPath string) []string {
+	return side{gnuEngine, func(h *harness, inputs []string) []string {
 		return []string{
 			"env", "LC_ALL=C", fmt.Sprint("CORES=", h.cores), fmt.Sprint("MEMORY_MB=", h.memoryMB),
-			"bash", "-c", gnuPrelude + script, "gnu", inputPath, h.outputDir(),
+			"bash", "-c", gnuPrelude + script, "gnu", inputs[0], h.outputDir(),
 		}
 	}}
 }

@@ -29,8 +29,8 @@ func installHadoop(ctx context.Context, h *harness) (string, error) {
 
 // hadoopExample runs one of stock Hadoop's examples on the local runner.
 func hadoopExample(name string) side {
-	return side{hadoopEngine, func(h *harness, inputPath string) []string {
-		return hadoopExampleCommand(h, name, inputPath, h.outputDir())
+	return side{hadoopEngine, func(h *harness, inputs []string) []string {
+		return hadoopExampleCommand(h, name, inputs[0], h.outputDir())
 	}}
 }
 

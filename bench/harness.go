@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/rackfold/rackfold/bench/internal/measure"
@@ -34,15 +35,18 @@ func (h *harness) compare(ctx context.Context, j job) ([]result, error) {
 	if err != nil {
 		return nil, err
 	}
-	checker, err := verify.NewChecker(j.rules, inputDir)
+	inputs := j.input.paths(inputDir)
+	checker, err := verify.NewChecker(j.rules, inputs...)
 	if err != nil {
 		return nil, err
 	}
+	// Otherwise the runtime would give back the checker's tables while a side is timed.
+	debug.FreeOSMemory()
 	runSide := func(s side, round string) (measure.Usage, error) {
 		if err := errors.Join(h.resetRunDir(), loadPageCache(inputDir)); err != nil {
 			return measure.Usage{}, err
 		}
-		argv := s.command(h, filepath.Join(inputDir, j.input.file))
+		argv := s.command(h, inputs)
 		usage, err := h.execute(ctx, j.name+"-"+s.engine.name, argv)
 		if err == nil {
 			log.Printf("%s, %s: %s took %.3f s", j.name, round, s.engine, usage.Wall.Seconds())

@@ -24,8 +24,8 @@ const (
 type input struct {
 	name string
 	size int64
-	// file is the one file in the input's folder, or empty if the sides are given the folder.
-	file string
+	// files are in the input's folder, in the order that the sides take them. With none, they take the folder.
+	files []string
 	// generate creates the harness's output folder.
 	generate func(ctx context.Context, h *harness, size int64) error
 }
@@ -35,18 +35,20 @@ func lines(size int64) input { return textInput("lines", dataset.Lines, size) }
 func logs(size int64) input  { return textInput("logs", dataset.Logs, size) }
 
 func textInput(name string, shape dataset.Shape, size int64) input {
-	fileName := name + ".txt"
-	generate := func(ctx context.Context, h *harness, size int64) error {
-		if err := os.Mkdir(h.outputDir(), 0o750); err != nil {
-			return err
-		}
-		file, err := os.Create(filepath.Join(h.outputDir(), fileName))
-		if err != nil {
-			return err
-		}
-		return errors.Join(shape.Write(ctx, file, h.seed, size), file.Close())
+	file := name + ".txt"
+	generate := func(ctx context.Context, h *harness, size int64) error { return h.generateFile(ctx, file, shape, size) }
+	return input{name: name, size: size, files: []string{file}, generate: generate}
+}
+
+func (h *harness) generateFile(ctx context.Context, name string, shape dataset.Shape, size int64) error {
+	if err := os.MkdirAll(h.outputDir(), 0o750); err != nil {
+		return err
 	}
-	return input{name: name, size: size, file: fileName, generate: generate}
+	file, err := os.Create(filepath.Join(h.outputDir(), name))
+	if err != nil {
+		return err
+	}
+	return errors.Join(shape.Write(ctx, file, h.seed, size), file.Close())
 }
 
 // teraRows come from stock Hadoop's teragen, which takes no seed.
@@ -63,6 +65,18 @@ func teraRows(size int64) input {
 }
 
 func (in input) scaledSize(scale float64) int64 { return max(1, int64(float64(in.size)*scale)) }
+
+// paths are what the sides are given, where dir holds in.
+func (in input) paths(dir string) []string {
+	if len(in.files) == 0 {
+		return []string{dir}
+	}
+	paths := make([]string, len(in.files))
+	for i, file := range in.files {
+		paths[i] = filepath.Join(dir, file)
+	}
+	return paths
+}
 
 // inputDir returns the folder that holds in, generating it on first use.
 func (h *harness) inputDir(ctx context.Context, in input) (string, error) {

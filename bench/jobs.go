@@ -56,7 +56,7 @@ var allJobs = []job{
 }
 
 var wordCountPeers = []side{
-	duckDBQuery(`SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ` + duckDBColumns("line") + `)
+	duckDBQuery(`SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ` + duckDBTSV("$input1", "line") + `)
 		GROUP BY word ORDER BY word`),
 	// One mawk per core counts a share of the file, as a mapper with a combiner would.
 	gnuPipeline(`
@@ -71,15 +71,15 @@ var wordCountPeers = []side{
 			mawk '$1 "" != w { if (NR > 1) printf "%s\t%.0f\n", w, n; w = $1 ""; n = 0 } { n += $2 } END { printf "%s\t%.0f\n", w, n }'`),
 	// Like MapReduce, it orders the words only within each part.
 	sparkQuery(`SELECT concat(word, '\t', count(*)) FROM (SELECT explode(split(value, ' ')) AS word FROM lines)
-		GROUP BY word SORT BY word`),
+		GROUP BY word SORT BY word`, sparkLines("lines")),
 	hadoopExample("wordcount"),
 }
 
 // sortPeers order lines by their first field, which the named ones follow.
 func sortPeers(otherFields ...string) []side {
 	return []side{
-		duckDBQuery(`SELECT * FROM ` + duckDBColumns(append([]string{"key"}, otherFields...)...) + ` ORDER BY key`),
+		duckDBQuery(`SELECT * FROM ` + duckDBTSV("$input1", append([]string{"key"}, otherFields...)...) + ` ORDER BY key`),
 		gnuPipeline(`tuned_sort -k1,1 "$1"`),
-		sparkQuery(`SELECT value FROM (SELECT substring_index(value, '\t', 1) AS key, value FROM lines) ORDER BY key`),
+		sparkQuery(`SELECT value FROM (SELECT substring_index(value, '\t', 1) AS key, value FROM lines) ORDER BY key`, sparkLines("lines")),
 	}
 }

@@ -29,10 +29,10 @@ func (h *harness) pipInstall(ctx context.Context, name, version string) error {
 
 // sqlSide has a Python script run one query. All such scripts take the same arguments.
 func sqlSide(e *engine, script, query string) side {
-	return side{e, func(h *harness, inputPath string) []string {
-		return []string{
+	return side{e, func(h *harness, inputs []string) []string {
+		return append([]string{
 			h.python(), "-I", "-c", script,
-			query, inputPath, h.outputDir(), h.tempDir(), strconv.Itoa(h.cores), strconv.Itoa(h.memoryMB),
-		}
+			query, h.outputDir(), h.tempDir(), strconv.Itoa(h.cores), strconv.Itoa(h.memoryMB),
+		}, inputs...)
 	}}
 }

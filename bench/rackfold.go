@@ -33,7 +33,7 @@ func installRackfold(ctx context.Context, h *harness) (string, error) {
 
 // rackfoldExample runs one of the examples, with defaults for all but the budget, the folders and settings.
 func rackfoldExample(name string, settings ...string) side {
-	return side{rackfoldEngine, func(h *harness, inputPath string) []string {
+	return side{rackfoldEngine, func(h *harness, inputs []string) []string {
 		return slices.Concat(
 			[]string{h.rackfoldPath, "example", name},
 			defines(
@@ -44,7 +44,8 @@ func rackfoldExample(name string, settings ...string) side {
 			),
 			defines(settings...),
 			defines(h.settings...),
-			[]string{inputPath, h.outputDir()},
+			inputs,
+			[]string{h.outputDir()},
 		)
 	}}
 }

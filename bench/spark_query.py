@@ -1,5 +1,6 @@
-"""Runs one Spark SQL query over lines of text and writes its one column."""
+"""Runs one Spark SQL query over views of the inputs and writes its one column."""
 
+import json
 import os
 import shlex
 import sys
@@ -8,7 +9,7 @@ from pyspark.sql import SparkSession
 
 
 def main(
-    query: str, source: str, output: str, temp: str, cores: str, memory_mb: str
+    request: str, output: str, temp: str, cores: str, memory_mb: str, *inputs: str
 ) -> None:
     # Run the pinned Spark, whatever else is installed, and only on loopback.
     os.environ.pop("SPARK_HOME", None)
@@ -24,8 +25,12 @@ def main(
         .config("spark.sql.shuffle.partitions", 4 * int(cores))
         .getOrCreate()
     )
-    spark.read.text(source).createTempView("lines")
-    spark.sql(query).write.text(output)
+    query = json.loads(request)
+    for view, path in zip(query["views"], inputs, strict=True):
+        spark.read.load(
+            path, view["format"], view["schema"], **view.get("options", {})
+        ).createTempView(view["name"])
+    spark.sql(query["sql"]).write.text(output)
 
 
 if __name__ == "__main__":
