@@ -9,7 +9,7 @@ type job struct {
 	rules    verify.Rules
 	rackfold side
 	peers    []side
-	target   target
+	targets  []target
 }
 
 func (j job) String() string { return j.name }
@@ -22,36 +22,36 @@ var allJobs = []job{
 		name: "wordcount", input: words(1 * gb), rules: verify.WordCount,
 		rackfold: rackfoldExample("wordcount"),
 		peers:    wordCountPeers,
-		target:   timesFastestPeer(2),
+		targets:  []target{timesFastestPeer(2)},
 	},
 	{
 		name: "sort", input: lines(2 * gb), rules: verify.TextSort,
 		rackfold: rackfoldExample("sort"),
 		peers:    sortPeers("payload"),
-		target:   timesFastestPeer(2),
+		targets:  []target{timesFastestPeer(2)},
 	},
 	{
 		name: "logsort", input: logs(1 * gb), rules: verify.TextSort,
 		rackfold: rackfoldExample("sort"),
 		peers:    sortPeers("time", "size"),
-		target:   timesFastestPeer(2),
+		targets:  []target{timesFastestPeer(2)},
 	},
 	{
 		name: "terasort", input: teraRows(2 * gb), rules: verify.TeraSort,
 		rackfold: rackfoldExample("terasort"),
 		peers:    []side{hadoopExample("terasort")},
-		target:   timesPeer(8, hadoopEngine),
+		targets:  []target{timesPeer(8, hadoopEngine)},
 	},
 	{
 		name: "wordcount-small", input: words(1 * mb), rules: verify.WordCount,
 		rackfold: rackfoldExample("wordcount"),
 		peers:    wordCountPeers,
-		target:   timesPeer(25, hadoopEngine),
+		targets:  []target{timesPeer(25, hadoopEngine)},
 	},
 	{
 		name: "sort-256mb", input: lines(2 * gb), rules: verify.TextSort,
 		rackfold: rackfoldExample("sort", "mapreduce.map.memory.mb=256", "mapreduce.reduce.memory.mb=256"),
-		target:   noProcessAboveMiB(256),
+		targets:  []target{noProcessAboveMiB(256)},
 	},
 }
 

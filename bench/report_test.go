@@ -27,7 +27,7 @@ func TestMedian(t *testing.T) {
 }
 
 func TestFormatJob(t *testing.T) {
-	j := job{name: "sort", input: lines(2 * gb), target: timesFastestPeer(2)}
+	j := job{name: "sort", input: lines(2 * gb), targets: []target{timesFastestPeer(2), timesPeer(1, gnuEngine)}}
 	got := formatJob(j, 0.5, []result{took(rackfoldEngine, 4, 1, 2), took(gnuEngine, 9), took(duckDBEngine, 3)})
 	const want = `
 ## sort: 1000 MB of lines
@@ -39,6 +39,8 @@ func TestFormatJob(t *testing.T) {
 | duckdb | 3.000 (3.000 to 3.000) | 1.50 | 6.00 | 300 | 192 |
 
 Target, at least 2 times as fast as the fastest peer that ran: **missed**, at 1.50 times duckdb.
+
+Target, at least as fast as gnu: **met**, at 4.50 times gnu.
 `
 	if got != want {
 		t.Errorf("got:%s\nwant:%s", got, want)

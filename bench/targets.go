@@ -21,8 +21,12 @@ func timesPeer(factor float64, peer *engine) target {
 }
 
 func speedTarget(factor float64, rivalName string, isRival func(*engine) bool) target {
+	goal := fmt.Sprintf("at least %g times as fast as %s", factor, rivalName)
+	if factor == 1 {
+		goal = "at least as fast as " + rivalName
+	}
 	return target{
-		goal: fmt.Sprintf("at least %g times as fast as %s", factor, rivalName),
+		goal: goal,
 		judge: func(rackfold result, peers []result) string {
 			rivals := slices.DeleteFunc(slices.Clone(peers), func(r result) bool { return !isRival(r.engine) })
 			if len(rivals) == 0 {
