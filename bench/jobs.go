@@ -53,7 +53,12 @@ var allJobs = []job{
 		rackfold: rackfoldExample("sort", "mapreduce.map.memory.mb=256", "mapreduce.reduce.memory.mb=256"),
 		targets:  []target{noProcessAboveMiB(256)},
 	},
+	joinJob,
+	secondarySortJob,
 }
+
+// queryTargets are for the jobs that SQL engines are built for.
+var queryTargets = []target{timesPeer(2, sparkEngine), timesPeer(1, duckDBEngine)}
 
 var wordCountPeers = []side{
 	duckDBQuery(`SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ` + duckDBTSV("$input1", "line") + `)
