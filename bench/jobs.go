@@ -55,14 +55,24 @@ var allJobs = []job{
 	},
 	joinJob,
 	secondarySortJob,
+	groupByJSONJob,
+	groupByCSVJob,
+	plainWordCountJob,
 }
 
 // queryTargets are for the jobs that SQL engines are built for.
 var queryTargets = []target{timesPeer(2, sparkEngine), timesPeer(1, duckDBEngine)}
 
+var (
+	duckDBWordCount = duckDBQuery(`SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ` + duckDBTSV("$input1", "line") + `)
+		GROUP BY word ORDER BY word`)
+	// Like MapReduce, it orders the words only within each part.
+	sparkWordCount = sparkQuery(`SELECT concat(word, '\t', count(*)) FROM (SELECT explode(split(value, ' ')) AS word FROM lines)
+		GROUP BY word SORT BY word`, sparkLines("lines"))
+)
+
 var wordCountPeers = []side{
-	duckDBQuery(`SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ` + duckDBTSV("$input1", "line") + `)
-		GROUP BY word ORDER BY word`),
+	duckDBWordCount,
 	// One mawk per core counts a share of the file, as a mapper with a combiner would.
 	gnuPipeline(`
 		mappers=()
@@ -74,9 +84,7 @@ var wordCountPeers = []side{
 		for mapper in "${mappers[@]}"; do wait "$mapper"; done
 		tuned_sort -k1,1 counts.* |
 			mawk '$1 "" != w { if (NR > 1) printf "%s\t%.0f\n", w, n; w = $1 ""; n = 0 } { n += $2 } END { printf "%s\t%.0f\n", w, n }'`),
-	// Like MapReduce, it orders the words only within each part.
-	sparkQuery(`SELECT concat(word, '\t', count(*)) FROM (SELECT explode(split(value, ' ')) AS word FROM lines)
-		GROUP BY word SORT BY word`, sparkLines("lines")),
+	sparkWordCount,
 	hadoopExample("wordcount"),
 }
 
