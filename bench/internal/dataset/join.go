@@ -7,7 +7,7 @@ import (
 )
 
 // meanUserBytes lets Visits tell how many users a file holds without reading it.
-const meanUserBytes = 66.4
+const meanUserBytes = 64.9
 
 // Users is lines of a unique id, name, country, e-mail address and plan,
 // separated by tabs. The ids are in random order.
