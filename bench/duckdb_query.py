@@ -15,6 +15,9 @@ def main(
             "memory_limit": f"{memory_mb}MiB",
             "temp_directory": temp,
             "preserve_insertion_order": False,
+            # Without detection it knows no sizes, and would hash a join's larger
+            # side. This way it hashes the right one, where queries put the smaller.
+            "disabled_optimizers": "build_side_probe_side",
         }
     )
     paths = {f"input{n}": path for n, path in enumerate(inputs, start=1)}

@@ -12,8 +12,8 @@ var joinJob = job{
 	rackfold: rackfoldExample("join"),
 	peers: []side{
 		duckDBQuery(`SELECT id, time, url, name, country, email, plan
-			FROM ` + duckDBTSV("$input1", "id", "time", "url") + `
-			JOIN ` + duckDBTSV("$input2", "id", "name", "country", "email", "plan") + ` USING (id)`),
+			FROM ` + duckDBTSV("$input1", "id", "time", "url") + ` AS visits
+			JOIN ` + duckDBTSV("$input2", "id", "name", "country", "email", "plan") + ` AS users USING (id)`),
 		// The hint spares the two sorts of Spark's default join.
 		sparkQuery(`SELECT /*+ SHUFFLE_HASH(u) */ concat(v.value, u.rest) FROM visits v
 			JOIN (SELECT substring_index(value, '\t', 1) AS id, substring(value, instr(value, '\t')) AS rest FROM users) u
