@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const maxRemovals = 10
+
 // ErrBusy means that a live process holds the folder.
 var ErrBusy = errors.New("in use by another run")
 
@@ -97,5 +99,10 @@ func (l *Lock) Unlock() { _ = l.dir.Close() }
 // Remove deletes the folder and all in it, and lets go.
 func (l *Lock) Remove() error {
 	defer l.Unlock()
-	return os.RemoveAll(l.Path)
+	// A dead run's workers may still add a file or two.
+	for tries := 1; ; tries++ {
+		if err := os.RemoveAll(l.Path); !errors.Is(err, syscall.ENOTEMPTY) || tries == maxRemovals {
+			return err
+		}
+	}
 }

@@ -21,7 +21,8 @@ type Store interface {
 	// RealPath returns the one name of a path, free of links. The path need not exist.
 	RealPath(path string) (string, error)
 	Open(path string) (File, error)
-	// Create makes a new file, and its folders if they are missing. Close makes it durable.
+	// Create makes a new file, and its folders if they are missing, except in a stage that is gone.
+	// Close makes it durable.
 	Create(path string, options CreateOptions) (io.WriteCloser, error)
 	// Stage reserves the right to publish dir. It fails while another run has it, and clears what a
 	// dead one left.
@@ -57,7 +58,7 @@ type File interface {
 // CreateOptions are wishes that a store follows if it can.
 type CreateOptions struct {
 	Replication int // 0 for the store's default
-	// Temporary files need not survive a crash.
+	// Temporary files need not survive a crash, and their folder must exist.
 	Temporary bool
 }
 

@@ -3,8 +3,10 @@ package local
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rackfold/rackfold/internal/storage"
 )
@@ -14,8 +16,10 @@ const writebackEvery = 4 << 20
 
 // Create implements storage.Store.
 func (Store) Create(path string, options storage.CreateOptions) (io.WriteCloser, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, err
+	if !options.Temporary {
+		if err := makeFolders(filepath.Dir(path)); err != nil {
+			return nil, err
+		}
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -25,6 +29,21 @@ func (Store) Create(path string, options storage.CreateOptions) (io.WriteCloser,
 		return file, nil
 	}
 	return &durableFile{file: file}, nil
+}
+
+// makeFolders is os.MkdirAll, but never brings a stage back. An attempt runs on for a moment after its
+// client is killed, and nothing would know to remove that stage a second time.
+func makeFolders(dir string) error {
+	err := os.Mkdir(dir, 0o777)
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir && !strings.HasPrefix(filepath.Base(parent), stagePrefix) {
+		if err = makeFolders(parent); err == nil {
+			err = os.Mkdir(dir, 0o777)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }
 
 type durableFile struct {

@@ -15,6 +15,8 @@ import (
 	"github.com/rackfold/rackfold/internal/storage"
 )
 
+const stagePrefix = ".rackfold-"
+
 // cleanUpPatience covers the time that a killed run's workers take to clear its stage.
 const cleanUpPatience = 2 * time.Second
 
@@ -51,7 +53,7 @@ func (Store) Unstage(dir string) {
 // stagePath hashes the output's name, which may already be as long as a name can be.
 func stagePath(dir string) string {
 	name := sha256.Sum256([]byte(filepath.Base(dir)))
-	return filepath.Join(filepath.Dir(dir), fmt.Sprintf(".rackfold-%x", name[:8]))
+	return filepath.Join(filepath.Dir(dir), fmt.Sprintf("%s%x", stagePrefix, name[:8]))
 }
 
 func (s *stage) Dir() string      { return filepath.Join(s.lock.Path, "attempts") }
