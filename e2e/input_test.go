@@ -145,3 +145,15 @@ func TestALineTooLargeForMemoryIsRefusedAtOnce(t *testing.T) {
 	b.want("attempts", len(b.events("attempt_started")), 1)
 	b.WantNone("out")
 }
+
+func TestTheLongestLinesAllowedFitInMemory(t *testing.T) {
+	b := newBox(t, "in", "")
+	b.Must(os.Truncate(b.Path("in"), 70<<20))
+	_, refusal, _ := strings.Cut(b.run(1, "sort in out"+least).Err.String(), "the limit of ")
+	var limit int
+	_, err := fmt.Sscan(refusal, &limit)
+	b.Must(err)
+	b.Write("in", lines(10, func(i int) string { return strings.Repeat(fmt.Sprint(i*7%10), limit-100) }))
+	b.run(0, "sort in out"+least).
+		Counts("Reduce output records=10", "Peak Map Physical memory (bytes)<67108864", "Peak Reduce Physical memory (bytes)<67108864")
+}
