@@ -2,6 +2,7 @@ package rackfold
 
 import (
 	"fmt"
+	"path"
 	"runtime"
 	"strings"
 
@@ -80,6 +81,10 @@ const module = "github.com/rackfold/rackfold"
 
 // isUsers is false for the frames of this library and of the runtime.
 func isUsers(frame runtime.Frame) bool {
+	// A closure of ours that was inlined is named after the user's function, but its file tells.
+	if _, here, _, _ := runtime.Caller(0); path.Dir(frame.File) == path.Dir(here) && !strings.HasSuffix(frame.File, "_test.go") {
+		return false
+	}
 	for _, prefix := range []string{module + ".", module + "/internal/", "runtime.", "reflect.", "golang.org/x/sync/"} {
 		if strings.HasPrefix(frame.Function, prefix) {
 			return false

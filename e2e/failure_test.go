@@ -27,9 +27,9 @@ func TestAFailedJobSaysWhyAndBlocksNothing(t *testing.T) {
 		attempts       int
 		cause          string
 	}{
-		{"map fail", "", 4, `/in, offset 2: told to fail\n  task:  attempt_\w+_m_000000_3, the last of 4 failed attempts\n  split: .*/in:0\+11$`},
+		{"map fail", "", 4, `/in, offset 2: told to fail\n    returned by \S+obey.func\d\n.*obey_test.go:\d+\n  task:  attempt_\w+_m_000000_3, the last of 4 failed attempts\n  split: .*/in:0\+11$`},
 		{"map fail", " -Dmapreduce.map.maxattempts=2", 2, `told to fail`},
-		{"reduce fail", " -Dmapreduce.reduce.maxattempts=3", 3, `key "reduce fail": told to fail\n  task:  attempt_\w+_r_000000_2`},
+		{"reduce fail", " -Dmapreduce.reduce.maxattempts=3", 3, `key "reduce fail": told to fail\n    returned by \S+obey.func\d\n.*obey_test.go:\d+\n  task:  attempt_\w+_r_000000_2`},
 		{"map panic", "", 4, `offset 2: panic: told to panic\n.*e2e\.follow\n.*obey_test\.go:\d+`},
 		{"map crash", "", 4, `exited with status 2; from its log:\s+panic: told to crash(?s:.*)log: +/.*_m_000000_3\.log`},
 		{"map exit", "", 4, `its worker exited with status 3`},
@@ -37,7 +37,7 @@ func TestAFailedJobSaysWhyAndBlocksNothing(t *testing.T) {
 	} {
 		t.Run(c.order, func(t *testing.T) {
 			b := newBox(t, "in", "a\n"+c.order+"\n")
-			p := b.run(1, "obey in out"+c.options).Says(`^obey: job_\d+_0001 failed: `, c.cause)
+			p := b.run(1, "obey in out"+c.options).Says(`^obey: job_\d+_0001 \("obey"\) failed: `, c.cause)
 			b.want("failed attempts", len(b.events("attempt_failed")), c.attempts)
 			b.want("job_failed events", len(b.events("job_failed")), 1)
 			b.want("times that the failure is told", strings.Count(p.Err.String(), "failed: "), 1)

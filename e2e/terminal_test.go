@@ -24,7 +24,7 @@ func TestBarsOnATerminal(t *testing.T) {
 	}{
 		{"success", "obey", "a\n", "", usual, 0, success},
 		{"a terminal with no size", "obey", "a\n", "", pty.Winsize{}, 0, success},
-		{"failure", "obey", "reduce fail\n", "", usual, 1, `map .*%\s+reduce .*%\s+obey: job_\w+ failed: .*told to fail`},
+		{"failure", "obey", "reduce fail\n", "", usual, 1, `map .*%\s+reduce .*%\s+obey: job_\w+ .* failed: .*told to fail`},
 		{"ctrl-c", "obey", "map wait\n", "\x03", usual, 130, `map .*%\s+reduce .*%\s+(\^C)?obey: job_\w+ was stopped`},
 		{"text while another job runs", "twice", "a\n", "", usual, 0, `(?s)(Running job.*){2}(completed successfully.*Bytes Written=4.*){2}`},
 	} {

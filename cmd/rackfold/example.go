@@ -67,5 +67,6 @@ func exampleCommand() *cobra.Command {
 		names = append(names, command.Name())
 		parent.AddCommand(command)
 	}
+	parent.SuggestFor = names
 	return parent
 }

@@ -24,7 +24,7 @@ func runExample(b *sandbox.Box, status int, line string) *sandbox.Process {
 func TestWrongCommandLinesExitWith2(t *testing.T) {
 	for line, want := range map[string]string{
 		"examples":                    `Did you mean this\?\s+example`,
-		"example wordcont in out":     `no example "wordcont"; there are wordcount, sort, teragen, terasort, teravalidate`,
+		"example wordcont in out":     `no example "wordcont"; there are wordcount, sort, grep, secondarysort, join, logstats, teragen, terasort, teravalidate`,
 		"example wordcount in":        `OUT is missing\nusage: rackfold example wordcount \[options\] IN OUT`,
 		"example sort a b out":        `too many arguments.* glob in quotes`,
 		"example teragen many out":    `ROWS: "many" is not a number of rows`,

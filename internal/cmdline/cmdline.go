@@ -59,19 +59,20 @@ func Parse(name string, target any, args []string) (line Line, err error) {
 
 	sources, rest, err := settings.Extract(args)
 	if err == nil {
-		err = c.flags.Parse(rest)
+		err = c.flags.Parse(c.withLongDashes(rest))
 	}
 	if errors.Is(err, pflag.ErrHelp) {
 		return line, c.help()
 	}
 	if err == nil {
+		// A slip in a -D leaves stray words behind, so it is the one to report.
+		if line.Settings, err = sources.Load(); err != nil {
+			return line, err
+		}
 		err = c.setArguments(c.flags.Args())
 	}
 	if err != nil {
 		return line, fmt.Errorf("%w\nusage: %s (--help says more)", err, c.synopsis())
-	}
-	if line.Settings, err = sources.Load(); err != nil {
-		return line, err
 	}
 	if sample > 0 {
 		line.Settings[settings.Sample.Name] = fmt.Sprint(float64(sample) / 100)
@@ -96,6 +97,19 @@ func (p *percentage) Set(text string) error {
 	}
 	*p = percentage(n)
 	return nil
+}
+
+// withLongDashes accepts -flag for --flag, as Go's programs and Hadoop's do.
+func (c *command) withLongDashes(args []string) []string {
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		if flag := c.flags.Lookup(name); flag != nil && strings.HasPrefix(args[i], "-") {
+			if args[i] = "--" + strings.TrimLeft(args[i], "-"); flag.NoOptDefVal == "" && !hasValue {
+				i++
+			}
+		}
+	}
+	return args
 }
 
 func (c *command) declare(args reflect.Value, common *pflag.FlagSet) error {

@@ -95,7 +95,7 @@ var (
 	JobName = define(running, "mapreduce.job.name mapred.job.name", anyText, chosen,
 		"The job's name in its summary and history. Unset: its step's name.")
 	MapMemoryMB = define(running, "mapreduce.map.memory.mb mapred.job.map.memory.mb", orUnset(atLeast(MinMemoryMB)), "1024",
-		"Memory of a map's worker in MiB. Unset, it rises to fit `-Xmx` and the ring, and falls to fit the machine. A record may take a sixth of it.")
+		"Memory of a map's worker in MiB. Unset, it rises to fit `-Xmx` and the ring, and falls to fit the machine. A record may take a sixth of what is left after 16 MiB.")
 	ReduceMemoryMB = define(running, "mapreduce.reduce.memory.mb mapred.job.reduce.memory.mb", orUnset(atLeast(MinMemoryMB)), "1024",
 		"The same for a reducer.")
 	MapVcores = define(running, "mapreduce.map.cpu.vcores", atLeast(1), "1",

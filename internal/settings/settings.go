@@ -67,7 +67,11 @@ func (s Settings) Warnings() []string {
 		}
 		closest, fewestEdits := "", min(2, len(key)/10+1)+1
 		for _, name := range slices.Sorted(maps.Keys(byName)) {
-			if edits := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(name)); edits < fewestEdits {
+			edits := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(name))
+			if name == key+".mb" { // its unit was left off
+				edits = 0
+			}
+			if edits < fewestEdits {
 				closest, fewestEdits = name, edits
 			}
 		}

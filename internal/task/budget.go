@@ -75,11 +75,11 @@ type budget struct {
 // newBudget gives a ring only to an attempt that sorts.
 func newBudget(kind ids.Kind, s settings.Settings, sorts, combines bool) (b budget, err error) {
 	b.memory = int64(KeysOf(kind).MemoryMB.Get(s)) * mib
-	b.maxRecord = int(min(b.memory/recordsPerMemory, maxRecordBytes))
+	b.maxRecord = maxRecordIn(b.memory)
 	if !sorts {
 		return b, nil
 	}
-	b.maxRecord = min(b.maxRecord, settings.ReduceMemoryMB.Get(s)*mib/recordsPerMemory)
+	b.maxRecord = min(b.maxRecord, maxRecordIn(int64(settings.ReduceMemoryMB.Get(s))*mib))
 	if b.ring, err = RingBytes(s); err != nil {
 		return b, err
 	}
@@ -89,6 +89,10 @@ func newBudget(kind ids.Kind, s settings.Settings, sorts, combines bool) (b budg
 		b.table = min(b.ring*3/2, spare*3/5)
 	}
 	return b, nil
+}
+
+func maxRecordIn(memory int64) int {
+	return int(min((memory-runtimeBytes)/recordsPerMemory, maxRecordBytes))
 }
 
 func (b budget) maxSortRecords() int { return int(b.index) / sortbuf.IndexBytesPerRecord }

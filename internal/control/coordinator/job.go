@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -71,6 +72,11 @@ func (j *runningJob) inOrder() []*wire.Result {
 func (c *coordinator) claim(j *runningJob) error {
 	if j.output == nil {
 		return nil
+	}
+	for _, own := range append([]string{c.History.Dir}, c.Scratch.Dirs...) {
+		if dir, _ := filepath.EvalSymlinks(own); strings.HasPrefix(dir, j.output.Dir+"/") {
+			return fmt.Errorf("output %s would hold the run's own folder %s; choose another", j.Output, own)
+		}
 	}
 	err := c.Scratch.NoteStage(j.output.Dir)
 	if err == nil {
@@ -153,6 +159,7 @@ func (c *coordinator) publish(j *runningJob) error {
 }
 
 func (c *coordinator) abort(j *runningJob, cause *ids.Attempt) {
+	c.recordProgress(j)
 	switch {
 	case cause != nil:
 		c.end(j, events.JobFailed, errors.New(c.explainFailure(j, *cause)))

@@ -173,7 +173,7 @@ func (site Site) sizePhase(kind ids.Kind, s settings.Settings) (sched.Phase, err
 		return phase, fmt.Errorf("%s is %d, but the workers have only %d MiB in all, from this machine and %s; lower it",
 			keys.MemoryMB.Name, need.MemoryMB, site.Capacity.MemoryMB, settings.NodeMemoryMB.Name)
 	case need.Vcores > site.Capacity.Vcores:
-		return phase, fmt.Errorf("%s is %d, but the workers have only %d cores in all, from this machine and %s; lower it",
+		return phase, fmt.Errorf("%s is %d, but the workers have only %d in all, from this machine and %s; lower it",
 			keys.Vcores.Name, need.Vcores, site.Capacity.Vcores, settings.NodeVcores.Name)
 	}
 	return phase, nil

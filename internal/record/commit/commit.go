@@ -52,11 +52,14 @@ type Output struct {
 
 // Check refuses an output that exists, unless it may be overwritten. It changes nothing.
 func Check(store storage.Store, options Options) (*Output, error) {
-	dir, err := store.Resolve(options.Path)
-	if err == nil {
-		dir, err = store.RealPath(dir)
+	if options.Path == "-" {
+		return nil, errors.New("output -: an output is a folder, and cannot be a pipe; for a folder of that name, write ./-")
 	}
+	dir, err := store.Resolve(options.Path)
 	if err != nil {
+		return nil, fmt.Errorf("output: %w", err)
+	}
+	if dir, err = store.RealPath(dir); err != nil {
 		return nil, fmt.Errorf("output %s: %w", options.Path, err)
 	}
 	o := &Output{Dir: dir, store: store, options: options}

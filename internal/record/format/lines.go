@@ -11,7 +11,7 @@ const byteOrderMark = "\xef\xbb\xbf"
 
 // TooLarge completes "the record is", for one over maxRecord bytes.
 func TooLarge(maxRecord int) string {
-	return fmt.Sprintf("over the limit of %d bytes, a sixth of a task's memory; raise mapreduce.map.memory.mb and mapreduce.reduce.memory.mb", maxRecord)
+	return fmt.Sprintf("over the limit of %d bytes, about a sixth of a task's memory; raise mapreduce.map.memory.mb and mapreduce.reduce.memory.mb", maxRecord)
 }
 
 // lines reads delimited records. As in Hadoop a split owns those that start after its first byte, up

@@ -31,6 +31,9 @@ func List(store storage.Store, input string, subfolders Subfolders) ([]storage.I
 	}
 	l := lister{store: store, subfolders: subfolders}
 	for _, pattern := range patterns {
+		if pattern == "" && input != "" {
+			return nil, fmt.Errorf("input %s does not exist, and as a list it has a comma too many", input)
+		}
 		matches, err := match(store, pattern)
 		if err != nil {
 			return nil, err

@@ -56,7 +56,7 @@ func TestList(t *testing.T) {
 		{input: "d,nowhere", want: "error: nowhere does not exist"},
 		{input: "d/*.txt", want: "error: matches no files"},
 		{input: "d/[a", want: "error: not a valid glob"},
-		{input: "d,", want: "error: the path is empty"},
+		{input: "d,", want: "error: input d, does not exist, and as a list it has a comma too many"},
 		{input: "pipes", want: "error: pipes/fifo is a pipe"},
 		{input: "loop", subfolders: format.ReadSubfolders, want: "error: links back to"},
 		{input: "hdfs://name/d", want: "error: hdfs:// is not supported"},
