@@ -52,7 +52,7 @@ func TestATaskThatCannotFitIsRefused(t *testing.T) {
 	b := newBox(t, "in", sixLines)
 	for options, want := range map[string]string{
 		least + " -Dmapreduce.reduce.memory.mb=200 -Dyarn.nodemanager.resource.memory-mb=100": `mapreduce.reduce.memory.mb is 200, but .* only 100 MiB`,
-		oneSlot + " -Dmapreduce.map.cpu.vcores=2":                                             `mapreduce.map.cpu.vcores is 2, but .* only 1 core`,
+		oneSlot + " -Dmapreduce.map.cpu.vcores=2":                                             `mapreduce.map.cpu.vcores is 2, but .* only 1 in all`,
 		least + " -Dio.sort.mb=60":                                                            `io.sort.mb is 60, .* raise mapreduce.map.memory.mb`,
 	} {
 		b.run(1, "count in out"+options).Says(want)
