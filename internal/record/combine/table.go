@@ -155,6 +155,14 @@ func (t *Table[V]) foldBatch() {
 	for _, number := range candidates {
 		touched += entries[number].key.head + entries[number].key.tail
 	}
+	if len(t.staged) > 0 {
+		for _, number := range candidates {
+			if key := entries[number].key; key.isLong() {
+				text := key.long(t.longKeys)
+				touched += uint64(text[0] + text[len(text)-1])
+			}
+		}
+	}
 	t.touched = touched
 	t.foldCandidates()
 	t.records += int64(len(batch))
