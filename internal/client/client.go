@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/rackfold/rackfold/internal/control/coordinator"
@@ -37,10 +38,21 @@ type Outcome struct {
 	Records *Kept // nil unless it succeeded, and keeps a channel
 }
 
+// builtIn has the plans that are not a user's function, by name.
+var builtIn = map[string]task.Rebuild{}
+
+// Register adds a built-in plan. It must come before WorkIfWorker.
+func Register(name string, rebuild task.Rebuild) { builtIn[name] = rebuild }
+
 // WorkIfWorker takes over the process if it was started as a worker, and else returns.
 func WorkIfWorker(rebuild task.Rebuild) {
 	if local.IsWorker() {
-		local.BeWorker(localstore.Store{}, rebuild)
+		local.BeWorker(localstore.Store{}, func(program wire.Program) ([]task.Body, error) {
+			if own := builtIn[program.Plan]; own != nil {
+				return own(program)
+			}
+			return rebuild(program)
+		})
 	}
 }
 
@@ -80,6 +92,12 @@ func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 			console.printf("warning: some scratch files are left for the next run to remove: %v\n", err)
 		}
 	}()
+	if request.Setup != nil {
+		config.Shipped = filepath.Join(config.Scratch.Dirs[0], "shipped")
+		if err := request.Setup(config.Shipped); err != nil {
+			return nil, scratch.Explain(err, config.Scratch.Dirs...)
+		}
+	}
 	if config.Launcher = request.Launcher; config.Launcher == nil {
 		config.Launcher = local.Launcher{ScratchDirs: config.Scratch.Dirs}
 	}

@@ -84,6 +84,8 @@ func (c *console) show(event events.Event) {
 				j.firstFailure = fmt.Sprintf("%s: %s", event.Attempt, strings.ReplaceAll(event.Error, "\n", "\n    "))
 			}
 		}
+	case events.Warning:
+		c.printf("warning: %s\n", event.Error)
 	case events.BadRecordsKept:
 		j.bad = event.Kept
 	case events.JobSucceeded, events.JobFailed, events.JobKilled:

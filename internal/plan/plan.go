@@ -17,6 +17,8 @@ type Plan struct {
 	Jobs []Job
 	// SideFiles are what tasks read apart from their input.
 	SideFiles []string
+	// Setup, if not nil, makes the given folder for the tasks, once the jobs have passed their checks.
+	Setup func(dir string) error
 }
 
 // Job is one pass of maps, with at most one shuffle.
@@ -36,13 +38,36 @@ type Job struct {
 // Input is files, a channel, or else row numbers.
 type Input struct {
 	// Path is a file, a folder, a glob or a list.
-	Path    string
+	Path string
+	// More is further paths, each of the same form.
+	More    []string
 	Channel int
 	// ByPart gives each file of the channel a map, so that a job with no reducers keeps the parts as they are.
 	ByPart    bool
+	Splitting Splitting
 	Generated bool
 	Rows      int64
 }
+
+// Splitting is how files are shared among maps.
+type Splitting uint8
+
+const (
+	// PackMany gives each split a map, unless there are many small files.
+	PackMany Splitting = iota
+	// OldAPI gives each split a map, and takes mapreduce.job.maps as a goal.
+	OldAPI
+	// PackAll fills each map up to the split size.
+	PackAll
+	// ByLines gives each map mapreduce.input.lineinputformat.linespermap lines.
+	ByLines
+)
+
+// PathError is a fault in a job's input or output that was found before it started.
+type PathError struct{ Err error }
+
+func (e PathError) Error() string { return e.Err.Error() }
+func (e PathError) Unwrap() error { return e.Err }
 
 // Fingerprint differs between plans that a worker must not mistake for each other. It leaves out the
 // output, whose name may come from the clock, and which only the coordinator uses.

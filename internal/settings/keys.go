@@ -1,11 +1,12 @@
 package settings
 
 const (
-	input   = "Input"
-	output  = "Output"
-	mapSide = "Map side"
-	shuffle = "Reduce side"
-	running = "Running"
+	input     = "Input"
+	output    = "Output"
+	mapSide   = "Map side"
+	shuffle   = "Reduce side"
+	running   = "Running"
+	streaming = "Streaming"
 )
 
 // MaxReduces bounds the size of a map's index.
@@ -37,14 +38,22 @@ var (
 	Sample = define(input, "rackfold.sample", positiveShare, "",
 		"Share of the input that a trial run reads; `--sample 1%` sets 0.01. Its output has `_SAMPLE` instead of `_SUCCESS`.")
 	Maps = define(input, "mapreduce.job.maps mapred.map.tasks", integer(0, 1_000_000), chosen,
-		"Number of maps of a job that reads no files, such as `teragen`.")
+		"Number of maps of a job that reads no files, such as `teragen`. For Streaming it is a goal: splits are the input's size divided by it, up to 128 MiB.")
+	LinesPerMap = define(input, "mapreduce.input.lineinputformat.linespermap mapred.line.input.format.linespermap", atLeast(1), "1",
+		"Lines in each map of NLine input.")
+	KeyValueSeparator = define(input, "mapreduce.input.keyvaluelinerecordreader.key.value.separator key.value.separator.in.input.line", someText, "\t",
+		"What ends the key of KeyValueText input. As in Hadoop, only its first byte counts.")
 
 	OutputSeparator = define(output, "mapreduce.output.textoutputformat.separator mapred.textoutputformat.separator", anyText, "\t",
 		"What text output puts between fields.")
 	CompressOutput = define(output, "mapreduce.output.fileoutputformat.compress mapred.output.compress", boolean, "false",
 		"Compress the part files.")
-	OutputCodec = define(output, "mapreduce.output.fileoutputformat.compress.codec mapred.output.compression.codec", codec("deflate", "gzip", "zstd"), "deflate",
+	OutputCodec = define(output, "mapreduce.output.fileoutputformat.compress.codec mapred.output.compression.codec", codec("deflate", "gzip", "zstd", "snappy", "lz4", "bzip2"), "deflate",
 		"The codec for that.")
+	CompressionType = define(output, "mapreduce.output.fileoutputformat.compress.type mapred.output.compression.type", oneOf("none", "record", "block"), "record",
+		"What a compressed SequenceFile compresses at a time.")
+	SequenceBlockSize = define(output, "io.seqfile.compress.blocksize", integer(1, 1<<26), "1000000",
+		"Bytes in each block of a SequenceFile.")
 	MarkSuccess = define(output, "mapreduce.fileoutputcommitter.marksuccessfuljobs", boolean, "true",
 		"Write `_SUCCESS`.")
 	Replication = define(output, "dfs.replication", integer(1, 512), "",

@@ -47,6 +47,17 @@ func (s Settings) Text(key string) string {
 	return value
 }
 
+// WithDefaults returns a copy that also has each fixed default.
+func (s Settings) WithDefaults() Settings {
+	defaults := Settings{}
+	for _, row := range table {
+		if row.fallback != chosen && row.fallback != "" {
+			defaults[row.name] = row.fallback
+		}
+	}
+	return defaults.With(s)
+}
+
 // With returns a copy of s in which overrides win.
 func (s Settings) With(overrides Settings) Settings {
 	merged := Settings{}

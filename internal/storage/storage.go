@@ -6,6 +6,7 @@ package storage
 
 import (
 	"io"
+	"strings"
 	"time"
 )
 
@@ -62,11 +63,18 @@ type CreateOptions struct {
 	Temporary bool
 }
 
+// PublishedName is a staged file's path in the output: that under the stage's Dir, less its first
+// folder, which keeps attempts apart.
+func PublishedName(stage Stage, file string) string {
+	name := strings.TrimPrefix(file, stage.Dir()+"/")
+	return name[strings.IndexByte(name, '/')+1:]
+}
+
 // Stage is a place for files that readers of the output do not see.
 type Stage interface {
 	// Dir is the folder under which to create them.
 	Dir() string
-	// Publish makes the output a folder of the given files, under their base names. Once a reader can
+	// Publish makes the output a folder of the given files, each under its PublishedName. Once a reader can
 	// see the last one, all are whole and durable. If it fails, the output is as it was.
 	// An output that exists is replaced if replace is set, and else gives fs.ErrExist.
 	Publish(files []string, replace bool) error

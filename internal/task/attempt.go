@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"path"
 	"sync"
 	"sync/atomic"
 
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
-	"github.com/rackfold/rackfold/internal/record/compress"
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/record/partition"
 	"github.com/rackfold/rackfold/internal/record/run"
@@ -34,11 +32,19 @@ type Body struct {
 	Reduce func(*Attempt) error
 	// TotalOrder partitions by sampled ranges instead of by hash.
 	TotalOrder bool
+	// Presorts is set if the maps combine by themselves, through Attempt.Presort.
+	Presorts bool
+	// OwnParts is set if the body makes its files with CreatePart, and is given no Output.
+	OwnParts bool
+	// PlainPartNames leaves out the m or r, as Hadoop's old API does.
+	PlainPartNames bool
+	// SideFiles commits all else that is found in an attempt's OutputDir too.
+	SideFiles bool
 }
 
 // Combines reports whether values are folded before the reducer.
 func (b Body) Combines(s settings.Settings) bool {
-	return b.NewCombiner != nil && settings.Combine.Get(s)
+	return (b.NewCombiner != nil || b.Presorts) && settings.Combine.Get(s)
 }
 
 // Source is how a job maps one of its inputs.
@@ -77,6 +83,8 @@ type Attempt struct {
 	progress atomic.Uint64 // the bits of a float64
 	stored   map[int]*storedFile
 	bad      badRecords
+	parts    []*format.Output
+	presort  *sortbuf.Memory
 
 	countersMu sync.Mutex
 	counters   counters.Set
@@ -108,41 +116,19 @@ func (a *Attempt) tooLarge(size int) error {
 // Sampling reports whether the attempt only samples keys, so that all else that it makes is dropped.
 func (a *Attempt) Sampling() bool { return a.Attempt.Task.Kind == ids.Sample }
 
+// MaxRecord is the size of the largest record that fits the task.
+func (a *Attempt) MaxRecord() int { return a.budget.maxRecord }
+
 // BufferBytes is what a step may keep in memory of its own.
 func (a *Attempt) BufferBytes() int { return int(a.budget.memory / 16) }
 
 func (a *Attempt) setProgress(done float64) { a.progress.Store(math.Float64bits(done)) }
 
 func (a *Attempt) combiner() run.Combiner {
-	if !a.body.Combines(a.Settings) {
+	if a.body.NewCombiner == nil || !a.body.Combines(a.Settings) {
 		return nil
 	}
 	return a.body.NewCombiner()
-}
-
-// writePart runs produce with the task's part file, if it has one, as Output.
-func (a *Attempt) writePart(produce func() error) (*wire.Result, error) {
-	if a.OutputDir == "" {
-		return &wire.Result{}, produce()
-	}
-	var codec *compress.Codec
-	if settings.CompressOutput.Get(a.Settings) {
-		codec = compress.Named(settings.OutputCodec.Get(a.Settings))
-	}
-	task := a.Attempt.Task
-	name := fmt.Sprintf("part-%s-%05d", task.Kind.Letter(), task.Number)
-	var err error
-	a.Output, err = format.Create(a.store, path.Join(a.OutputDir, name), codec, storage.CreateOptions{Replication: settings.Replication.Get(a.Settings)})
-	if err != nil {
-		return nil, err
-	}
-	if err := produce(); err != nil {
-		return nil, err // the worker ends, and the stage goes with the job
-	}
-	size, err := a.Output.Close()
-	a.Count(counters.OutputBytes, size)
-	a.countTally(run.Tally{BytesWritten: size, FilesWritten: 1})
-	return &wire.Result{Files: []string{a.Output.Path}}, err
 }
 
 func (a *Attempt) countTally(tally run.Tally) {

@@ -16,7 +16,7 @@ import (
 )
 
 func (a *Attempt) runMapOnly() (*wire.Result, error) {
-	return a.writePart(func() error { return a.mapInput(a.Inputs[0], 1) })
+	return &wire.Result{}, a.withPart(func() error { return a.mapInput(a.Inputs[0], 1) })
 }
 
 func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
@@ -57,6 +57,16 @@ func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
 	a.Count(counters.MapMaterializedBytes, file.Size())
 	output := shuffle.MapOutput{Attempt: a.Attempt, Order: a.Order, Root: a.Scratch, Size: file.Size(), LargestBlock: file.LargestBlock}
 	return &wire.Result{MapOutput: output}, err
+}
+
+// Presort returns a second ring, which gives its sorted batches to drain. drain runs beside the mapper,
+// and may call Collect. The caller ends with Flush, and then with Abandon.
+func (a *Attempt) Presort(drain func(run.Source) error) (*sortbuf.Collector, error) {
+	ring := min(a.budget.ring, a.budget.table/2)
+	if err := a.presort.Reserve(int(ring), int(a.budget.table-ring)/sortbuf.IndexBytesPerRecord); err != nil {
+		return nil, err
+	}
+	return sortbuf.NewCollector(a.presort, sortbuf.Options{Partitions: 1, SpillPercent: settings.SpillPercent.Get(a.Settings), Drain: drain}), nil
 }
 
 // mapInput runs a source's body. weight is the share of the attempt's progress that this makes.

@@ -35,7 +35,7 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput]) (*wire.Res
 		return nil, err
 	}
 	defer stream.Close()
-	return a.writePart(func() error {
+	return &wire.Result{}, a.withPart(func() error {
 		source := stream.Source
 		if a.Spoil {
 			source = &spoiledSource{Source: source}

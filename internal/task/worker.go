@@ -39,10 +39,10 @@ type Host struct {
 // worker runs one attempt at a time.
 type worker struct {
 	Host
-	conn     *wire.Conn[wire.Order, wire.Report]
-	bodies   []Body
-	buildErr error
-	memory   sortbuf.Memory
+	conn            *wire.Conn[wire.Order, wire.Report]
+	bodies          []Body
+	buildErr        error
+	memory, presort sortbuf.Memory
 }
 
 // Serve follows a coordinator's orders. It returns when the coordinator has gone, even in the middle
@@ -67,6 +67,7 @@ func Serve(stream io.ReadWriter, host Host) {
 			step()
 		}
 		w.memory.Release()
+		w.presort.Release()
 	}()
 	var outputs *wire.Mailbox[shuffle.MapOutput]
 	for {
@@ -89,10 +90,13 @@ func Serve(stream io.ReadWriter, host Host) {
 
 func (w *worker) run(ctx context.Context, assignment wire.Assignment, outputs *wire.Mailbox[shuffle.MapOutput]) {
 	ctx, cancel := context.WithCancel(ctx)
-	a := &Attempt{Assignment: assignment, Context: ctx, Spoil: w.Spoil, store: w.Store, counters: counters.Set{}}
+	a := &Attempt{Assignment: assignment, Context: ctx, Spoil: w.Spoil, store: w.Store, presort: &w.presort, counters: counters.Set{}}
 	go w.reportProgress(a)
 	stopProfile := startProfile(a.Settings)
 	result, err := w.perform(a, outputs)
+	if err == nil { // else the worker ends, and the stage goes with the job
+		result.Files, err = a.closeParts()
+	}
 	if closeErr := a.closeSideOutputs(result); err == nil {
 		err = closeErr
 	}
@@ -141,6 +145,9 @@ func (w *worker) perform(a *Attempt, outputs *wire.Mailbox[shuffle.MapOutput]) (
 	}
 	if !sorts {
 		w.memory.Release()
+	}
+	if !sorts || !a.body.Presorts {
+		w.presort.Release()
 	}
 	if !w.Shared {
 		debug.SetMemoryLimit(a.budget.heapLimit(java.MaxHeap))

@@ -47,6 +47,7 @@ type Assignment struct {
 	Cuts   [][]byte // of a total order
 
 	Scratch   string
+	Shipped   string // the folder that the plan's Setup filled
 	OutputDir string // empty if the job writes no folder
 	Log       string
 	Secret    []byte // signs fetches

@@ -29,7 +29,7 @@ func (c *coordinator) startAttempt(run sched.Run) {
 	order := wire.Order{Run: &wire.Assignment{
 		Attempt: run.Attempt, Settings: j.Settings, Maps: len(j.maps), Reduces: j.reduces(),
 		Scratch: c.Scratch.Dirs[(task.Number+run.Attempt.Try)%len(c.Scratch.Dirs)],
-		Log:     c.logPath(run.Attempt), Secret: c.Secret,
+		Log:     c.logPath(run.Attempt), Secret: c.Secret, Shipped: c.Shipped,
 	}}
 	if j.output != nil {
 		order.Run.OutputDir = j.output.AttemptDir(run.Attempt)

@@ -28,6 +28,7 @@ type Config struct {
 	// Shuffle is the address of the server of map outputs, for jobs that do not read them in place.
 	Shuffle string
 	Secret  []byte
+	Shipped string
 	// OnProfile takes each attempt's CPU profile.
 	OnProfile func([]byte)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,6 +149,14 @@ func (c *coordinator) publish(j *runningJob) error {
 	for _, result := range j.inOrder() {
 		files = append(files, result.Files...)
 	}
+	files, clashes, err := j.output.Settle(files)
+	if err != nil {
+		return scratch.Explain(err)
+	}
+	if len(clashes) > 0 {
+		c.History.Log.Record(events.Event{Type: events.Warning, Job: j.id, Error: fmt.Sprintf(
+			"several tasks wrote different files called %q; the output has the last one's, and the others' in %s", clashes[0], commit.ClashFolder)})
+	}
 	var historyErr error
 	err = j.output.Commit(files, func(files []commit.File) error {
 		historyErr = c.History.NoteOutput(j.id, j.output.Dir, files)
@@ -168,28 +175,6 @@ func (c *coordinator) abort(j *runningJob, cause *ids.Attempt) {
 	default:
 		c.end(j, events.JobFailed, fmt.Errorf("%s failed: %w", j.id, c.History.Explain(c.History.Log.Err())))
 	}
-}
-
-func (c *coordinator) explainFailure(j *runningJob, cause ids.Attempt) string {
-	task := cause.Task
-	lines := []string{fmt.Sprintf("%s (%q) failed: %s", j.id, j.Name, strings.ReplaceAll(j.errors[cause], "\n", "\n    "))}
-	failures := 0
-	for id := range j.errors {
-		if id.Task == task {
-			failures++
-		}
-	}
-	lines = append(lines, fmt.Sprintf("  task:  %s", cause))
-	if failures > 1 {
-		lines[1] += fmt.Sprintf(", the last of %d failed attempts", failures)
-	}
-	if task.Kind == ids.Map {
-		lines = append(lines, fmt.Sprintf("  split: %s", j.maps[task.Number]))
-	}
-	if info, err := os.Stat(c.logPath(cause)); err == nil && info.Size() > 0 {
-		lines = append(lines, "  log:   "+c.logPath(cause))
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (c *coordinator) end(j *runningJob, how events.Type, err error) {

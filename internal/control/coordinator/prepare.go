@@ -99,7 +99,10 @@ func (site Site) prepare(spec plan.Job, overwrite bool) (j *Job, err error) {
 		Path: spec.Output, MarkSuccess: settings.MarkSuccess.Get(s), Trial: settings.Sample.Get(s) > 0,
 		Overwrite: overwrite, Published: site.History.Published,
 	})
-	return j, err
+	if err != nil {
+		return nil, plan.PathError{Err: err}
+	}
+	return j, nil
 }
 
 func (site Site) findSideFiles(paths []string) (files []storage.Info, err error) {
@@ -130,13 +133,17 @@ func (j *Job) findInput(p plan.Plan) (all []storage.Info, err error) {
 			continue
 		}
 		files, err := format.List(j.site.Store, input.Path, subfolders(j.Settings))
+		for _, path := range input.More {
+			more, moreErr := format.List(j.site.Store, path, subfolders(j.Settings))
+			files, err = append(files, more...), cmp.Or(err, moreErr)
+		}
 		if err == nil {
 			j.files[i], err = format.Wholes(files, j.Body.Sources[i].Layout.Kind)
 		} else if slices.ContainsFunc(p.Jobs, func(other plan.Job) bool { return other.Output != "" && other.Output == input.Path }) {
 			err = fmt.Errorf("%w, and a plan cannot read what it writes: pass the Data itself on", err)
 		}
 		if err != nil {
-			return nil, err
+			return nil, plan.PathError{Err: err}
 		}
 		all = append(all, files...)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
@@ -15,8 +16,12 @@ import (
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
-// maxUnpacked is the most small files that get a map each.
-const maxUnpacked = 100
+const (
+	// maxUnpacked is the most small files that get a map each.
+	maxUnpacked = 100
+	// hadoopBlockSize keeps an old script that asks for 2 maps from leaving most cores idle.
+	hadoopBlockSize = 128 << 20
+)
 
 // mapTask is the input of one map.
 type mapTask struct {
@@ -74,27 +79,15 @@ func (j *Job) planTasks(stored func(channel int) []storage.Info) error {
 		size += min(format.Length(wholes[i]), 1<<50) * perUnit
 		weight += format.Weight(wholes[i])
 	}
-	splitSize := j.splitSize(weight)
 	longestFirst := true
 	for i, input := range j.Inputs {
-		var splits []format.Split
-		var err error
-		switch {
-		case input.ByPart:
-			splits = wholes[i]
-		case input.Generated && len(wholes[i]) == 1 && wholes[i][0].Length == input.Rows:
-			splits = format.SplitRows(input.Rows, max(settings.Maps.Or(s, partsFor(size)), 1))
-		default:
-			if splits, err = format.Cut(wholes[i], splitSize); err != nil {
-				return err
-			}
-		}
-		packs := slices.Collect(slices.Chunk(splits, 1))
-		if !input.ByPart && (input.Channel > 0 || settings.Sample.Get(s) > 0 || manySmallFiles(wholes[i], splitSize, s)) {
-			packs = format.Pack(splits, splitSize)
+		packs, err := j.share(input, wholes[i], size, weight)
+		if err != nil {
+			return err
 		}
 		// Where maps write the parts, and Hadoop sets no example, the parts are best in input order.
-		if input.Generated || j.Body.Reduce == nil && (input.Channel > 0 || len(packs) < len(splits)) {
+		packed := slices.ContainsFunc(packs, func(pack []format.Split) bool { return len(pack) > 1 })
+		if input.Generated || j.Body.Reduce == nil && (input.Channel > 0 || packed && input.Splitting == plan.PackMany) {
 			longestFirst = false
 		}
 		for _, pack := range packs {
@@ -108,6 +101,54 @@ func (j *Job) planTasks(stored func(channel int) []storage.Info) error {
 	return nil
 }
 
+// share returns each map's part of one input. size and weight are those of all the job's inputs.
+func (j *Job) share(input plan.Input, wholes []format.Split, size, weight int64) ([][]format.Split, error) {
+	s, trial := j.Settings, settings.Sample.Get(j.Settings) > 0 && input.Channel == 0
+	each := func(splits []format.Split) [][]format.Split { return slices.Collect(slices.Chunk(splits, 1)) }
+	switch {
+	case input.ByPart:
+		return each(wholes), nil
+	case input.Generated && !trial:
+		return each(format.SplitRows(input.Rows, max(settings.Maps.Or(s, partsFor(size)), 1))), nil
+	case input.Splitting == plan.ByLines:
+		splits, err := format.CutByLines(j.site.Store, wholes, settings.LinesPerMap.Get(s))
+		return each(splits), err
+	}
+	block := settings.LocalBlockSize.Or(s, j.blockSize(weight))
+	if maps, set := settings.Maps.Lookup(s); set && input.Splitting == plan.OldAPI {
+		block = min(size/int64(max(maps, 1)), settings.LocalBlockSize.Or(s, hadoopBlockSize))
+	} else if input.Splitting == plan.PackAll {
+		block = settings.SplitMaxSize.Or(s, max(block, minBlockSize))
+	}
+	splitSize := format.SplitSize(settings.SplitMinSize.Get(s), settings.SplitMaxSize.Get(s), block)
+	splits, err := format.Cut(wholes, splitSize)
+	_, sized := settings.SplitMaxSize.Lookup(s)
+	switch {
+	case err != nil:
+		return nil, err
+	case input.Splitting == plan.PackAll && sized:
+		return packUntil(splits, splitSize, false), nil
+	case input.Splitting == plan.OldAPI && trial: // a mapper may ask for its one file's name
+		return packUntil(splits, splitSize, true), nil
+	case input.Splitting == plan.PackAll || input.Splitting == plan.PackMany && (input.Channel > 0 || trial || manySmallFiles(wholes, splitSize, s)):
+		return format.Pack(splits, splitSize), nil
+	default:
+		return each(splits), nil
+	}
+}
+
+// packUntil closes each map once it has size bytes, as Hadoop's CombineFileInputFormat does.
+func packUntil(splits []format.Split, size int64, oneFileEach bool) (packs [][]format.Split) {
+	var filled int64
+	for i, split := range splits {
+		if i == 0 || filled >= size || oneFileEach && split.Path != splits[i-1].Path {
+			packs, filled = append(packs, nil), 0
+		}
+		packs[len(packs)-1], filled = append(packs[len(packs)-1], split), filled+split.Length
+	}
+	return packs
+}
+
 func (j *Job) countTasks(size int64) {
 	j.phases[ids.Map].Tasks = len(j.maps)
 	if j.Body.Reduce != nil {
@@ -119,7 +160,7 @@ func (j *Job) countTasks(size int64) {
 	j.Settings[settings.Maps.Name], j.Settings[settings.Reduces.Name] = strconv.Itoa(len(j.maps)), strconv.Itoa(j.reduces())
 }
 
-func (j *Job) splitSize(weight int64) int64 {
+func (j *Job) blockSize(weight int64) int64 {
 	s, shape := j.Settings, j.phases[ids.Map].Shape
 	block := evenShare(weight, int64(partsFor(weight)))
 	if j.Body.Reduce != nil {
@@ -127,7 +168,7 @@ func (j *Job) splitSize(weight int64) int64 {
 		slots := min(j.site.Capacity.MemoryMB/shape.MemoryMB, j.site.Capacity.Vcores/shape.Vcores)
 		block = chooseBlockSize(weight, slots, int64(float64(ring)*settings.SpillPercent.Get(s)), j.Body.Combines(s))
 	}
-	return format.SplitSize(settings.SplitMinSize.Get(s), settings.SplitMaxSize.Get(s), settings.LocalBlockSize.Or(s, block))
+	return block
 }
 
 // manySmallFiles is false for a user who has set a size, and so expects Hadoop's splits.

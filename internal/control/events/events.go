@@ -39,6 +39,7 @@ const (
 	JobSucceeded     Type = "job_succeeded"
 	JobFailed        Type = "job_failed"
 	JobKilled        Type = "job_killed"
+	Warning          Type = "warning"
 	JobSkipped       Type = "job_skipped"
 	BadRecordsKept   Type = "bad_records_kept"
 )

@@ -79,7 +79,7 @@ func (o *Output) checkExisting() error {
 	case info.Kind != storage.Folder:
 		return o.notOurs("it is not a folder")
 	}
-	entries, err := o.store.List(o.Dir)
+	entries, err := o.walk(o.Dir)
 	if err != nil {
 		return fmt.Errorf("output %s: %w", o.options.Path, err)
 	}
@@ -92,11 +92,30 @@ func (o *Output) checkExisting() error {
 	}
 	reason := "the history has no finished job that wrote it"
 	for _, files := range lists { // oldest first, so that the reason is about the newest
-		if reason = difference(entries, files); reason == "" {
+		if reason = o.difference(entries, files); reason == "" {
 			return nil
 		}
 	}
 	return o.notOurs(reason)
+}
+
+// walk lists what is under dir. A folder stands for itself if it is empty, or a link.
+func (o *Output) walk(dir string) (all []storage.Info, err error) {
+	entries, err := o.store.List(dir)
+	for _, entry := range entries {
+		var inner []storage.Info
+		if entry.Kind == storage.Folder {
+			if resolved, _ := o.store.RealPath(entry.Path); resolved == entry.Path {
+				if inner, err = o.walk(entry.Path); err != nil {
+					return nil, err
+				}
+			}
+		}
+		if all = append(all, inner...); len(inner) == 0 {
+			all = append(all, entry)
+		}
+	}
+	return all, err
 }
 
 func (o *Output) notOurs(reason string) error {
@@ -104,13 +123,13 @@ func (o *Output) notOurs(reason string) error {
 }
 
 // difference names an entry that is not one of files, unchanged. Missing files lose nothing.
-func difference(entries []storage.Info, files []File) string {
+func (o *Output) difference(entries []storage.Info, files []File) string {
 	written := map[string]File{}
 	for _, file := range files {
 		written[file.Name] = file
 	}
 	for _, entry := range entries {
-		name := path.Base(entry.Path)
+		name := strings.TrimPrefix(entry.Path, o.Dir+"/")
 		file, ok := written[name]
 		if !ok || entry.Kind != storage.Regular {
 			return fmt.Sprintf("the job did not write %q", name)
@@ -183,7 +202,7 @@ func (o *Output) Commit(staged []string, record func([]File) error) error {
 		if err != nil {
 			return err
 		}
-		files[i] = File{path.Base(file), info.Size, info.Modified.UTC()}
+		files[i] = File{storage.PublishedName(o.stage, file), info.Size, info.Modified.UTC()}
 	}
 	// The folder may have appeared, or gained a file, while the job ran.
 	if err := o.checkExisting(); err != nil {

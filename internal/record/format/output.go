@@ -85,13 +85,17 @@ func (o *Output) write(n int) {
 	o.Buffer = append(o.pooled[:0], o.Buffer[n:]...)
 }
 
-// Close makes the file durable, and returns its size.
+// Close makes the file durable, and returns its size. It may be called again.
 func (o *Output) Close() (size int64, err error) {
+	if o.pooled == nil {
+		return o.file.size, o.err
+	}
 	o.write(len(o.Buffer))
 	writeBuffers.Put(o.pooled)
 	o.Buffer, o.pooled = nil, nil
 	if o.compressor != nil {
 		o.err = cmp.Or(o.err, o.compressor.Close())
 	}
-	return o.file.size, cmp.Or(o.err, o.file.Close())
+	o.compressor, o.err = nil, cmp.Or(o.err, o.file.Close())
+	return o.file.size, o.err
 }

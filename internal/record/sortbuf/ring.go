@@ -24,6 +24,9 @@ type Options struct {
 	Combine      run.Combiner // may be nil
 	// MinSpillsToCombine is the number of spills from which their merge combines again.
 	MinSpillsToCombine int
+	// Drain, if set, takes each sorted batch of the one partition, and nothing is written. Flush then
+	// stands in for Finish.
+	Drain func(run.Source) error
 }
 
 const (

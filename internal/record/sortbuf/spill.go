@@ -26,6 +26,10 @@ func (c *Collector) startSpill() {
 	go func() {
 		defer close(done)
 		sorted := c.memory.index(full)
+		if c.options.Drain != nil {
+			c.spillErr = c.options.Drain(sorted.partition(0))
+			return
+		}
 		c.spillErr = c.addSpill(func(partition int, w *run.Writer) error {
 			return w.Copy(sorted.partition(partition), c.options.Combine, &c.stats.Tally)
 		})
@@ -45,13 +49,35 @@ func (c *Collector) spillAlone(partition int, key, value []byte) error {
 	if c.awaitSpill(); c.err != nil {
 		return c.err
 	}
+	record := &run.Record{Key: key, Value: value, Code: run.CodeAfter(key, 0)}
+	if c.options.Drain != nil {
+		c.err = c.options.Drain(&lone{record})
+		return c.err
+	}
 	c.stats.Spilled++
 	c.err = c.addSpill(func(p int, w *run.Writer) error {
 		if p == partition {
-			w.Append(&run.Record{Key: key, Value: value, Code: run.CodeAfter(key, 0)})
+			w.Append(record)
 		}
 		return nil
 	})
+	return c.err
+}
+
+// lone is a Source of one record.
+type lone struct{ record *run.Record }
+
+func (l *lone) Err() error { return nil }
+
+func (l *lone) Next() (record *run.Record) {
+	record, l.record = l.record, nil
+	return record
+}
+
+// Flush drains what is left.
+func (c *Collector) Flush() error {
+	c.startSpill()
+	c.awaitSpill()
 	return c.err
 }
 

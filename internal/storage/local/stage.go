@@ -66,13 +66,25 @@ func (s *stage) Publish(files []string, replace bool) error {
 	if err := os.Mkdir(gathered, 0o777); err != nil {
 		return err
 	}
+	folders := map[string]bool{gathered: true}
 	for _, file := range files {
-		if err := os.Rename(file, filepath.Join(gathered, filepath.Base(file))); err != nil {
+		target := filepath.Join(gathered, storage.PublishedName(s, file))
+		if dir := filepath.Dir(target); !folders[dir] {
+			if err := os.MkdirAll(dir, 0o777); err != nil {
+				return err
+			}
+			for ; !folders[dir]; dir = filepath.Dir(dir) {
+				folders[dir] = true
+			}
+		}
+		if err := os.Rename(file, target); err != nil {
 			return err
 		}
 	}
-	if err := syncFolder(gathered); err != nil {
-		return err
+	for dir := range folders {
+		if err := syncFolder(dir); err != nil {
+			return err
+		}
 	}
 	if err := s.putInPlace(gathered, replace); err != nil {
 		return err
