@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rackfold/rackfold/internal/record/compress"
+	"github.com/rackfold/rackfold/internal/record/seqfile"
 	"github.com/rackfold/rackfold/internal/storage"
 )
 
@@ -30,6 +31,7 @@ const (
 	Stored
 	Streams
 	Sections
+	Sequence // Hadoop's SequenceFiles, whose pairs come from Input.Sequence
 )
 
 // Layout says how a file's bytes make records. The zero value is lines.
@@ -61,21 +63,24 @@ type Input struct {
 	Records
 	Table  *Table    // of CSV
 	Stream io.Reader // of Streams, decompressed
+	// Sequence is set for that Kind, unless the file has no bytes.
+	Sequence *seqfile.Reader
 	// OnRead, if set, hears of each read from storage, with the share of the split read so far.
 	OnRead func(done float64)
 	// Fetched counts the bytes read from storage, Skipped the lines over Layout.SkipLength.
 	Fetched atomic.Int64
 	Skipped int64
 
-	split   Split
-	codec   *compress.Codec
-	file    storage.File
-	closers []io.Closer
+	split     Split
+	maxRecord int
+	codec     *compress.Codec
+	file      storage.File
+	closers   []io.Closer
 }
 
 // Open starts reading a split.
 func Open(store storage.Store, split Split, layout Layout) (*Input, error) {
-	in := &Input{split: split}
+	in := &Input{split: split, maxRecord: layout.MaxRecord}
 	if split.Path == "" {
 		in.Records = &rows{in: in, next: split.Start}
 		return in, nil
@@ -115,6 +120,8 @@ func (in *Input) start(layout Layout) (err error) {
 		if w, err = in.openWindow(in.split, 0); err == nil {
 			in.Stream = &stream{w}
 		}
+	case Sequence:
+		err = in.openSequence()
 	case Sections:
 	}
 	return err
@@ -150,7 +157,12 @@ func (in *Input) openWindow(split Split, base int64) (*window, error) {
 	}
 	buffered := bufio.NewReaderSize(raw, int(min(split.FileSize, readSize)))
 	expanded, err := in.codec.NewReader(buffered)
-	if err != nil {
+	switch {
+	case errors.As(err, new(storageError)):
+		return nil, err
+	case errors.Is(err, compress.ErrFramed):
+		return nil, &BadInputError{split.Path, 0, err.Error()}
+	case err != nil:
 		return nil, &BadInputError{split.Path, 0, fmt.Sprintf("not %s data, though its name says so: %v", in.codec.Name, err)}
 	}
 	w.src, w.codec, w.limit, in.closers = expanded, in.codec.Name, math.MaxInt64, append(in.closers, expanded)
@@ -179,6 +191,9 @@ func (s *stream) Read(p []byte) (int, error) {
 func (in *Input) Err() error {
 	if s, ok := in.Stream.(*stream); ok {
 		return s.err
+	}
+	if in.Sequence != nil {
+		return in.sequenceError(in.Sequence.Err())
 	}
 	if in.Records == nil {
 		return nil

@@ -57,6 +57,8 @@ func Wholes(files []storage.Info, kind Kind) ([]Split, error) {
 	for i, file := range files {
 		codec, err := compress.Of(file.Path)
 		switch {
+		case kind == Sequence: // its header names its codec
+			codec = nil
 		case kind == Streams: // the user's reader may know a suffix that we do not
 		case err != nil:
 			return nil, err
