@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rackfold/rackfold"
+	"github.com/rackfold/rackfold/internal/streaming"
 )
 
 // exitStatus ends a verb that has already said what went wrong.
@@ -17,6 +18,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
+	streaming.Init()
 	rackfold.Init(examplePlans()...)
 	root := &cobra.Command{
 		Use:           "rackfold",
@@ -25,7 +27,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(exampleCommand(), versionCommand())
+	root.AddCommand(streamingCommand(), jarCommand(), exampleCommand(), versionCommand())
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

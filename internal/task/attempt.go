@@ -144,6 +144,12 @@ func (a *Attempt) countTally(tally run.Tally) {
 	}
 }
 
+// MaxCounters stops a program that makes a counter of every key.
+const MaxCounters = 100_000
+
+// ErrTooManyCounters is the failure of a task that has more.
+var ErrTooManyCounters error = FatalError{fmt.Errorf("the task has over %d counters; to count by key, emit the key and sum it", MaxCounters)}
+
 // FatalError is a failure that another attempt would only repeat.
 type FatalError struct{ Err error }
 

@@ -1,0 +1,224 @@
+package streaming
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/rackfold/rackfold/internal/hadoop/keyfield"
+	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/ship"
+)
+
+// line is a command line that has been read.
+type line struct {
+	spec
+	settings               settings.Settings
+	ships                  []ship.File
+	overwrite, check, help bool
+	warnings               []string
+
+	sources settings.Sources
+	// forced are the settings that options stand for, which beat -D.
+	forced []string
+	// byFile are the paths given to -file.
+	byFile []string
+}
+
+// option takes one value if it has set, and several if it also has many. Else it is a switch.
+type option struct {
+	set  func(value string) error
+	many bool
+	on   func()
+}
+
+func (l *line) options() map[string]option {
+	text := func(target *string) option { return option{set: func(v string) error { *target = v; return nil }} }
+	force := func(keys ...string) option {
+		return option{set: func(v string) error {
+			for _, key := range keys {
+				l.forced = append(l.forced, key+"="+v)
+			}
+			return nil
+		}}
+	}
+	add := func(list *[]string, many bool) option {
+		return option{set: func(v string) error { *list = append(*list, v); return nil }, many: many}
+	}
+	ships := func(archive bool) option { return option{set: func(v string) error { return l.ship(v, archive) }} }
+	ignore := func(name, why string) option {
+		return option{set: func(string) error { l.warn("-%s has no effect: %s", name, why); return nil }}
+	}
+	flag := func(target *bool) option { return option{on: func() { *target = true }} }
+	nothing := option{on: func() {}}
+	return map[string]option{
+		"D": add(&l.sources.Definitions, false), "conf": add(&l.sources.Files, false), "additionalconfspec": add(&l.sources.Files, false),
+		"jobconf": add(&l.forced, false), "fs": force("fs.defaultFS"), "dfs": force("fs.defaultFS"), "jt": force("mapreduce.framework.name"),
+		"input": add(&l.Inputs, true), "output": text(&l.Output), "inputformat": text(&l.InputFormat), "outputformat": text(&l.OutputFormat),
+		"mapper": text(&l.Mapper), "combiner": text(&l.Combiner), "reducer": text(&l.Reducer),
+		"numReduceTasks": force(settings.Reduces.Name), "partitioner": force(settings.Partitioner.Name),
+		"partitionBy": text(&l.PartitionBy), "sortBy": text(&l.SortBy), "totalOrder": flag(&l.TotalOrder),
+		"files": ships(false), "cacheFile": ships(false), "archives": ships(true), "cacheArchive": ships(true),
+		"file": {set: func(v string) error { l.byFile = append(l.byFile, v); return l.ship(v, false) }, many: true},
+		"cmdenv": {set: func(v string) error {
+			if name, _, ok := strings.Cut(v, "="); !ok || name == "" {
+				l.warn("-cmdenv %s has no effect: write NAME=value", v)
+			} else {
+				l.Env = append(l.Env, v)
+			}
+			return nil
+		}},
+		"io":         force(settings.MapInputProtocol.Name, settings.MapOutputProtocol.Name, settings.ReduceInputProtocol.Name, settings.ReduceOutputProtocol.Name),
+		"lazyOutput": {on: func() { l.forced = append(l.forced, settings.LazyOutput.Name+"=true") }},
+		"inputreader": {set: func(v string) error {
+			class, _, _ := strings.Cut(v, ",")
+			return fmt.Errorf("%s is a Java class, and Rackfold runs no Java; to cut XML into records, try -D %s='</tag>'", class, settings.RecordDelimiter.Name)
+		}},
+		"libjars": ignore("libjars", "Rackfold runs no Java"), "tokenCacheFile": ignore("tokenCacheFile", "the job runs on this machine"),
+		"mapdebug": ignore("mapdebug", "a failure quotes the command's stderr by itself"), "reducedebug": ignore("reducedebug", "a failure quotes the command's stderr by itself"),
+		"background": {on: func() { l.warn("-background has no effect: the job runs in this process") }}, "verbose": nothing, "debug": nothing,
+		"overwrite": flag(&l.overwrite), "check": flag(&l.check), "help": flag(&l.help), "h": flag(&l.help), "info": flag(&l.help),
+	}
+}
+
+func (l *line) warn(format string, args ...any) {
+	l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
+}
+
+func (l *line) ship(list string, archive bool) error {
+	files, err := ship.Parse(list, archive)
+	for _, file := range files {
+		if l.ships = append(l.ships, file); !slices.Contains(l.Links, file.Link) {
+			l.Links = append(l.Links, file.Link)
+		}
+	}
+	return err
+}
+
+func parse(args []string) (*line, error) {
+	l := &line{}
+	if len(args) > 0 && args[0] == "streamjob" {
+		args = args[1:]
+	}
+	if err := l.readOptions(args); err != nil || l.help {
+		return l, err
+	}
+	switch {
+	case len(l.Inputs) == 0:
+		return nil, errors.New("-input is missing")
+	case l.Output == "" && !l.check:
+		return nil, errors.New("-output is missing")
+	}
+	for _, command := range []*string{&l.Mapper, &l.Combiner, &l.Reducer} {
+		first, _, _ := strings.Cut(*command, " ")
+		if slices.ContainsFunc(l.byFile, func(path string) bool { return samePath(path, first) }) {
+			*command = filepath.Base(first) + (*command)[len(first):]
+		}
+	}
+	return l, l.loadSettings()
+}
+
+func samePath(a, b string) bool {
+	a, _ = filepath.Abs(a)
+	b, _ = filepath.Abs(b)
+	return a == b
+}
+
+func (l *line) readOptions(args []string) error {
+	options := l.options()
+	isOption := func(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+	for len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if strings.HasPrefix(arg, "-D") && arg != "-D" {
+			name, value, joined = "D", arg[len("-D"):], true
+		}
+		o, known := options[name]
+		values := []string{value}
+		switch {
+		case !isOption(arg):
+			return fmt.Errorf("%q belongs to no option; put a command that has arguments in quotes", arg)
+		case !known:
+			return unknownOption(arg, name, options)
+		case o.on != nil && joined:
+			return fmt.Errorf("-%s takes no value", name)
+		case o.on != nil:
+			o.on()
+			continue
+		case joined:
+		case len(args) == 0 || isOption(args[0]) && options[args[0][1:]].set != nil:
+			return fmt.Errorf("%s needs a value after it", arg)
+		default:
+			values, args = []string{args[0]}, args[1:]
+		}
+		for ; o.many && len(args) > 0 && !isOption(args[0]); args = args[1:] {
+			values = append(values, args[0])
+		}
+		for _, value := range values {
+			if err := o.set(value); err != nil {
+				return fmt.Errorf("-%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func unknownOption(arg, name string, options map[string]option) error {
+	for _, known := range slices.Sorted(maps.Keys(options)) {
+		if len(known) > 3 && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(known)) <= min(len(known)/4, 2) {
+			return fmt.Errorf("there is no option %s; did you mean -%s?", arg, known)
+		}
+	}
+	return fmt.Errorf("there is no option %s", arg)
+}
+
+func (l *line) loadSettings() (err error) {
+	if l.Reducer == noReducer {
+		l.forced = append(l.forced, settings.Reduces.Name+"=0")
+	}
+	l.sources.Definitions = slices.DeleteFunc(append(l.sources.Definitions, l.forced...), func(definition string) bool {
+		if !strings.Contains(definition, "=") {
+			l.warn("-D %s has no effect: write -D key=value, with no spaces around the =", definition)
+		}
+		return !strings.Contains(definition, "=")
+	})
+	if l.settings, err = l.sources.Load(); err != nil {
+		return err
+	}
+	s := l.settings
+	fallback := func(key, value string) {
+		if _, set := s[key]; !set {
+			s[key] = value
+		}
+	}
+	if !l.TotalOrder { // which is of use only with several, so their number follows from the input's size
+		fallback(settings.Reduces.Name, "1")
+	}
+	sorted, _ := keyfield.ParseFields(l.SortBy) // compile reports a fault
+	partitioned, _ := keyfield.ParseFields(l.PartitionBy)
+	_, insideKey := settings.KeyFieldSeparator.Lookup(s)
+	if fields := keyfield.Fields(append(sorted, partitioned...)); fields > 0 && (!insideKey || settings.KeyFieldSeparator.Get(s) == settings.MapOutputSeparator.Get(s)) {
+		fallback(settings.MapOutputKeyFields.Name, strconv.Itoa(fields))
+	}
+	if strings.HasPrefix(shortName(l.InputFormat), "KeyValueText") {
+		if _, set := settings.RecordDelimiter.Lookup(s); set {
+			l.warn("as in Hadoop, %s has no effect on KeyValueTextInputFormat", settings.RecordDelimiter.Name)
+			delete(s, settings.RecordDelimiter.Name)
+		}
+	}
+	for _, cache := range []settings.Key[string]{settings.CacheFiles, settings.CacheArchives} {
+		if list := cache.Get(s); list != "" {
+			if err := l.ship(list, cache.Name == settings.CacheArchives.Name); err != nil {
+				return fmt.Errorf("%s: %w", cache.Name, err)
+			}
+		}
+	}
+	return nil
+}

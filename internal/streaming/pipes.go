@@ -1,0 +1,138 @@
+package streaming
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// A pipe holds several writes, so that each side runs for a while between switches.
+	pipeSize  = 1 << 20
+	writeSize = 128 << 10
+	// lingerLimit is how long, once a command has ended, its output may stay open and silent. What holds
+	// it open is then a process that the command left behind.
+	lingerLimit = 2 * time.Second
+)
+
+type pipe struct {
+	ours, theirs *os.File
+	moved        atomic.Int64
+}
+
+// pending returns the bytes in the pipe of which file is the reading end.
+func pending(file *os.File) (n int) {
+	if conn, err := file.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { n, _ = unix.IoctlGetInt(int(fd), bytesToRead) }) // closed, it has none
+	}
+	return n
+}
+
+// inPipe is a command's stdin. We hold its end open too, to see how much it has yet to read.
+type inPipe struct {
+	pipe
+	finished atomic.Bool
+}
+
+func (p *inPipe) Write(data []byte) (int, error) {
+	n, err := p.ours.Write(data)
+	p.moved.Add(int64(n))
+	return n, err
+}
+
+func (p *inPipe) finish() {
+	p.finished.Store(true)
+	_ = p.ours.Close() // the second time does no harm
+}
+
+// outPipe is a command's stdout or stderr.
+type outPipe struct {
+	pipe
+	lingering atomic.Bool
+	ended     bool
+}
+
+func (p *outPipe) Read(data []byte) (int, error) {
+	if p.lingering.Load() {
+		p.linger()
+	}
+	n, err := p.ours.Read(data)
+	p.moved.Add(int64(n))
+	if errors.Is(err, os.ErrDeadlineExceeded) && pending(p.ours) > 0 { // it was we who were slow
+		return 0, nil
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, io.EOF) {
+		p.ended, err = true, io.EOF
+	}
+	return n, err
+}
+
+func (p *outPipe) linger() {
+	p.lingering.Store(true)
+	_ = p.ours.SetReadDeadline(time.Now().Add(lingerLimit)) // a pipe has deadlines
+}
+
+type pipes struct {
+	stdin          *inPipe
+	stdout, stderr *outPipe
+}
+
+func newPipes() (*pipes, error) {
+	p := &pipes{new(inPipe), new(outPipe), new(outPipe)}
+	var errs [3]error
+	p.stdin.theirs, p.stdin.ours, errs[0] = os.Pipe()
+	p.stdout.ours, p.stdout.theirs, errs[1] = os.Pipe()
+	p.stderr.ours, p.stderr.theirs, errs[2] = os.Pipe()
+	if err := errors.Join(errs[:]...); err != nil {
+		p.close()
+		return nil, err
+	}
+	enlarge(p.stdin.theirs)
+	enlarge(p.stdout.theirs)
+	return p, nil
+}
+
+func (p *pipes) childStarted() { closeAll(p.stdout.theirs, p.stderr.theirs) }
+
+func (p *pipes) childExited() {
+	p.stdin.finish()
+	p.stdout.linger()
+	p.stderr.linger()
+}
+
+func (p *pipes) close() {
+	closeAll(p.stdin.ours, p.stdin.theirs, p.stdout.ours, p.stdout.theirs, p.stderr.ours, p.stderr.theirs)
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close() // some are closed already, and none buffers
+	}
+}
+
+// stalls waits until the command has exited, or has moved no byte for timeout while it was not waiting for us.
+func (p *pipes) stalls(timeout time.Duration, exited <-chan struct{}) bool {
+	if timeout == 0 {
+		return false
+	}
+	ticker := time.NewTicker(max(timeout/10, time.Millisecond))
+	defer ticker.Stop()
+	var last [4]int64
+	for active := time.Now(); time.Since(active) < timeout; {
+		select {
+		case <-exited:
+			return false
+		case <-ticker.C:
+		}
+		unread := pending(p.stdin.theirs)
+		now := [4]int64{p.stdin.moved.Load(), int64(unread), p.stdout.moved.Load(), p.stderr.moved.Load()}
+		if now != last || unread == 0 && !p.stdin.finished.Load() || pending(p.stdout.ours) > 0 {
+			last, active = now, time.Now()
+		}
+	}
+	return true
+}

@@ -1,0 +1,175 @@
+package streaming
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rackfold/rackfold/internal/client"
+	"github.com/rackfold/rackfold/internal/hadoop/writable"
+	"github.com/rackfold/rackfold/internal/plan"
+	"github.com/rackfold/rackfold/internal/record/format"
+	"github.com/rackfold/rackfold/internal/scratch"
+	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/ship"
+	"github.com/rackfold/rackfold/internal/storage/local"
+	"github.com/rackfold/rackfold/internal/wire"
+)
+
+//go:embed usage.txt
+var usage string
+
+// The exit statuses are Hadoop's, apart from the last.
+const (
+	exitFailed      = 1
+	exitBadPath     = 5
+	exitInterrupted = 130
+)
+
+// Main runs a command line, and returns the exit status. console takes all that is not the job's output.
+func Main(name string, args []string, console io.Writer) int {
+	l, err := parse(args)
+	if err != nil {
+		_, _ = fmt.Fprintf(console, "%s: %v\nusage: %s -input PATH -output DIR -mapper COMMAND -reducer COMMAND (-help says more)\n", name, err, name)
+		return exitFailed
+	}
+	if l.help {
+		fmt.Print(usage)
+		return 0
+	}
+	ctx, stop := client.Interruptible()
+	defer stop()
+	if err = l.run(ctx, console); err == nil {
+		return 0
+	}
+	_, _ = fmt.Fprintf(console, "%s: %v\n", name, err)
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	if _, ok := errors.AsType[plan.PathError](err); ok {
+		return exitBadPath
+	}
+	return exitFailed
+}
+
+func (l *line) run(ctx context.Context, console io.Writer) error {
+	j, err := compile(l.spec, l.settings)
+	if err == nil && j.order.partitioning == byFile && !j.mapOnly {
+		if err = l.readCuts(j.shuffled.key); err == nil {
+			j, err = compile(l.spec, l.settings)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if _, leftOut := export(l.settings); len(leftOut) > 0 {
+		j.warn("%s is too long for the commands' environment, and is left out of it; ship it as a file", strings.Join(leftOut, ", "))
+	}
+	for _, warning := range slices.Concat(l.warnings, j.warnings) {
+		_, _ = fmt.Fprintf(console, "warning: %s\n", warning)
+	}
+	if !l.check && l.Output != pipePath && !slices.Contains(l.Inputs, pipePath) {
+		return l.submit(ctx, l.spec, l.settings, console)
+	}
+	space, err := scratch.Open(l.settings, local.Store{})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = space.Remove() }() // else the next run clears it
+	dir := space.Dirs[0]
+	if err := l.spoolStdin(ctx, dir); err != nil {
+		return scratch.Explain(err, dir)
+	}
+	switch {
+	case l.check:
+		return l.runCheck(ctx, j, dir, console)
+	case l.Output != pipePath:
+		return l.submit(ctx, l.spec, l.settings, console)
+	}
+	l.Output = filepath.Join(dir, "stdout")
+	if err := l.submit(ctx, l.spec, l.settings, console); err != nil {
+		return err
+	}
+	return printParts(ctx, l.Output)
+}
+
+func (l *line) submit(ctx context.Context, s spec, set settings.Settings, console io.Writer) error {
+	output, _ := local.Store{}.Resolve(s.Output) // the run reports a fault
+	inputs := make([]string, len(s.Inputs))
+	for i, input := range s.Inputs {
+		resolved, _ := local.Store{}.Resolve(input)
+		inputs[i] = fileURI(resolved)
+	}
+	set = set.With(settings.Settings{
+		"mapreduce.input.fileinputformat.inputdir": strings.Join(inputs, ","), "mapreduce.output.fileoutputformat.outputdir": fileURI(output),
+	})
+	j, err := compile(s, set)
+	if err != nil {
+		return err
+	}
+	var args bytes.Buffer
+	if err := gob.NewEncoder(&args).Encode(s); err != nil {
+		return err
+	}
+	p := plan.Plan{
+		Jobs: []plan.Job{{
+			Name: "streamjob", Output: s.Output, Settings: settings.Settings{settings.JobName.Name: "streamjob"}.With(set), Body: j.body(),
+			Inputs: []plan.Input{{Path: s.Inputs[0], More: s.Inputs[1:], Splitting: j.input.splitting}},
+		}},
+		Setup: func(dir string) error {
+			if err := ship.Localize(l.ships, dir); err != nil {
+				return err
+			}
+			return j.preflight(dir)
+		},
+	}
+	for _, file := range l.ships {
+		if isFile(file.Path) { // so that -overwrite spares it
+			p.SideFiles = append(p.SideFiles, file.Path)
+		}
+	}
+	_, err = client.Run(ctx, client.Request{Plan: p, Program: wire.Program{Plan: planName, Args: args.Bytes(), Settings: set}, Overwrite: l.overwrite, Console: console})
+	return err
+}
+
+// readCuts reads TotalOrderPartitioner's file, which may be a shipped one.
+func (l *line) readCuts(keys writable.Type) error {
+	name := settings.PartitionFile.Get(l.settings)
+	path, err := local.Store{}.Resolve(name)
+	if i := slices.IndexFunc(l.ships, func(file ship.File) bool { return file.Link == name }); i >= 0 {
+		path = l.ships[i].Path
+	}
+	info, statErr := os.Stat(path)
+	if err := cmp.Or(err, statErr); err != nil {
+		return fmt.Errorf("TotalOrderPartitioner needs its cuts in %s: %w; -totalOrder finds them by itself", settings.PartitionFile.Name, err)
+	}
+	in, err := format.Open(local.Store{}, format.Split{Path: path, Length: info.Size(), FileSize: info.Size()}, format.Layout{Kind: format.Sequence, MaxRecord: 64 << 20})
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	if file := in.Sequence; file != nil {
+		if file.KeyClass != keys.Class() {
+			return fmt.Errorf("the cuts in %s are %q, but the mapper's keys are %s", name, file.KeyClass, keys)
+		}
+		for _, key, _, ok := file.Next(); ok && len(l.Cuts) <= settings.MaxReduces; _, key, _, ok = file.Next() {
+			if key, err = keys.Payload(key); err != nil {
+				return fmt.Errorf("%s is corrupt: %w", name, err)
+			}
+			l.Cuts = append(l.Cuts, bytes.Clone(key))
+		}
+	}
+	if reduces := settings.Reduces.Get(l.settings); in.Err() == nil && len(l.Cuts) != reduces-1 {
+		return fmt.Errorf("%s has %d cuts, which is for %d reducers and not %d", name, len(l.Cuts), len(l.Cuts)+1, reduces)
+	}
+	return in.Err()
+}
