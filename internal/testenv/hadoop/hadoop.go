@@ -33,11 +33,16 @@ func (h Hadoop) Example(args ...string) []string { return h.runJar(examplesJar, 
 func (h Hadoop) Streaming(args ...string) []string { return h.runJar(streamingJar, args) }
 
 func (h Hadoop) runJar(jar string, args []string) []string {
+	return h.launch("org.apache.hadoop.util.RunJar", append([]string{filepath.Join(h.jarDir, jar)}, args...))
+}
+
+// launch returns the command line that runs a class, or a source file, with Hadoop on the class path.
+func (h Hadoop) launch(main string, args []string) []string {
 	classPath := h.confDir + string(filepath.ListSeparator) + filepath.Join(h.jarDir, "*")
 	return slices.Concat(
 		[]string{h.java, "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", classPath},
 		h.JavaOptions,
-		[]string{"org.apache.hadoop.util.RunJar", filepath.Join(h.jarDir, jar)},
+		[]string{main},
 		args,
 	)
 }

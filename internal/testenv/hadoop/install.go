@@ -2,6 +2,7 @@ package hadoop
 
 import (
 	"context"
+	"crypto/sha256"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -28,7 +29,9 @@ func Install(ctx context.Context) (Hadoop, error) {
 	if err != nil {
 		return Hadoop{}, fmt.Errorf("find a folder for Hadoop's jars: %w", err)
 	}
-	jarDir := filepath.Join(cache, "hadoop-jars", Version)
+	// The name covers all that picks the jars, so a folder from before a change is never used.
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s %s %s", Version, jobsVersion, pom))
+	jarDir := filepath.Join(cache, "rackfold-hadoop", fmt.Sprintf("%s-%x", Version, hash[:8]))
 	h := Hadoop{java: java, jarDir: jarDir, confDir: jarDir + "-conf"}
 
 	if err := ensureDir(h.jarDir, func(dir string) error { return downloadJars(ctx, dir) }); err != nil {

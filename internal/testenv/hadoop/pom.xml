@@ -17,6 +17,12 @@
       <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
       <version>${hadoop.version}</version>
     </dependency>
+    <!-- Lz4Codec needs this, and Hadoop leaves it to the user. -->
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.10.4</version>
+    </dependency>
     <!-- The job jars come alone, or they would bring a second, older Hadoop. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
