@@ -128,6 +128,9 @@ func (in *Input) start(layout Layout) (err error) {
 }
 
 func (in *Input) openLines(split Split, layout Layout, skipped *int64) (*lines, error) {
+	if in.codec != nil && splittable(in.codec, layout.Kind) && split.Length < split.FileSize {
+		return in.openBzip2Lines(split, layout, skipped)
+	}
 	base, err := scanStart(in, split.Start, []byte(layout.Delimiter))
 	var quotes *quoteState
 	if layout.Kind == CSV && !layout.NoQuotes {

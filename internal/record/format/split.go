@@ -65,9 +65,15 @@ func Wholes(files []storage.Info, kind Kind) ([]Split, error) {
 		case kind == Sections && codec != nil:
 			return nil, fmt.Errorf("%s is compressed, so it cannot be read by offsets; unpack it, or read it with ReadFiles", file.Path)
 		}
-		splits[i] = Split{file.Path, 0, file.Size, file.Size, codec != nil || kind == Streams}
+		splits[i] = Split{file.Path, 0, file.Size, file.Size, !splittable(codec, kind)}
 	}
 	return splits, nil
+}
+
+// splittable tells whether a file can be read from the middle. In compressed data neither an offset
+// nor the state of quotes can be known there, which leaves only lines.
+func splittable(codec *compress.Codec, kind Kind) bool {
+	return codec == nil && kind != Streams || codec == compress.Bzip2 && kind == Lines
 }
 
 // Cut cuts each split by itself, and keeps input order. A sequential one stays whole.

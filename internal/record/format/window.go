@@ -29,7 +29,7 @@ type window struct {
 	path   string
 	codec  string
 	pooled *[readSize]byte
-	// rescale is set for a part of a compressed file. It estimates limit from the bytes so far.
+	// rescale is set for a part of a compressed file. It gives limit, or an estimate from the bytes so far.
 	rescale func(produced int64) int64
 }
 
