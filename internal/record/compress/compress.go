@@ -40,7 +40,7 @@ const classPrefix = "org.apache.hadoop.io.compress."
 // Bzip2 is the one codec whose files can be read from the middle.
 var Bzip2 = &Codec{
 	"bzip2", ".bz2", classPrefix + "BZip2Codec",
-	func() Decoder { return new(bzip2.Reader) },
+	func() Decoder { return new(bzip2Decoder) },
 	func() Encoder { return bzip2Encoder{must(bzip2.NewWriter(nil, &bzip2.WriterConfig{Level: 9}))} },
 }
 

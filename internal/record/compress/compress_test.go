@@ -11,6 +11,8 @@ import (
 	"github.com/rackfold/rackfold/internal/record/compress"
 )
 
+const maxExpanded = 8 << 20
+
 var names = []string{"deflate", "gzip", "zstd", "snappy", "lz4", "bzip2"}
 
 func pack(t testing.TB, name, text string) string {
@@ -31,7 +33,7 @@ func expand(name, file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := io.ReadAll(io.LimitReader(r, 8<<20))
+	text, err := io.ReadAll(io.LimitReader(r, maxExpanded))
 	return string(text), err
 }
 
