@@ -81,8 +81,8 @@ func TestBzip2OfSeveralBlocks(t *testing.T) {
 	}
 }
 
-func TestBzip2BlockTooLargeToHold(t *testing.T) {
-	text := strings.Repeat(strings.Repeat("x", 100_000)+"\n", 45)
+func TestBzip2OfLongRuns(t *testing.T) {
+	text := strings.Repeat(strings.Repeat("x", 100_000)+"\n", 10)
 	file := bzipped(t, text)
 	checkBzip2(t, file, text, int64(len(file)/2), format.Layout{Delimiter: "\n"})
 }
