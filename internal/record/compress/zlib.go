@@ -31,7 +31,7 @@ func (d *zlibDecoder) nextStream() error {
 
 func (d *zlibDecoder) Read(p []byte) (int, error) {
 	n, err := d.stream.Read(p)
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // wrapped, it is a failure and not the end
 		if _, err = d.src.Peek(1); err == nil {
 			err = d.nextStream()
 		}
