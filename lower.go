@@ -170,14 +170,7 @@ func (d Data[K, V]) end(s *sink, label string, options []Option, consume func(*t
 		}
 	}
 	s.job.Settings = chosen.settings
-	s.site = site{route: d.route, run: func(t *taskRun) {
-		written := consume(t, records)
-		if t.Groups != nil && !t.reduced && d.step.stored { // its mapper never asked for the records
-			d.step.storeOnly(t)
-		} else {
-			t.countOutput(written)
-		}
-	}}
+	s.site = site{route: d.route, run: func(t *taskRun) { t.countOutput(consume(t, records)) }}
 	p.sinks = append(p.sinks, s)
 	return chosen
 }

@@ -61,8 +61,8 @@ func then[K, V, K2, V2 any](in Data[K, V], run func(*taskRun, *Emitter[K2, V2]))
 	}
 }
 
-// lend gives use the records as a loop. If it leaves the loop early, the rest are still made, since
-// counters and other outputs hang on them; its error then cites the record at which it left.
+// lend gives use the records as a loop. If it leaves the loop early or never enters it, the rest are still
+// made, since counters and other outputs hang on them; its error then cites the record at which it left.
 func (f feed[K, V]) lend(t *taskRun, use func(iter.Seq2[K, V]) error) {
 	started, wanted, leftAt := false, true, ""
 	err := use(func(yield func(K, V) bool) {
@@ -76,5 +76,7 @@ func (f feed[K, V]) lend(t *taskRun, use func(iter.Seq2[K, V]) error) {
 			}
 		})
 	})
-	t.failAt(leftAt, err)
+	if t.failAt(leftAt, err); !started && t.err == nil {
+		f(t, func(K, V) {})
+	}
 }

@@ -65,7 +65,7 @@ func resultOf[K, V any](s *step, reduce feed[K, V]) Data[K, V] {
 	}
 	s.storeOnly = func(t *taskRun) { t.countOutput(c.storeAll(t, reduce)) }
 	return Data[K, V]{plan: s.plan, route: route{origin: s.result}, feed: func(t *taskRun, emit func(K, V)) {
-		switch t.reduced = true; {
+		switch {
 		case t.Groups == nil:
 			c.read(t, emit)
 		case s.stored:

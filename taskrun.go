@@ -24,7 +24,6 @@ type taskRun struct {
 	inputRecords int64
 	counters     map[counters.Key]*Counter
 	uncounted    Counter
-	reduced      bool  // set once a reducer's input has been read
 	named        []any // by level, from 1: a func(K, V) for each named output in use
 }
 
