@@ -20,8 +20,8 @@ type origin struct {
 	// level is the number, from 1, of the last named output that it comes from. A named output is whole
 	// when every job of a lower level has ended.
 	level int
-	// unread is the mistake of a named output that nothing reads.
-	unread error
+	// unread and unfed are the mistakes of a named output that nothing reads, and that no job can emit to.
+	unread, unfed error
 }
 
 // route is the way from an origin to a Data.
@@ -88,7 +88,9 @@ func (p *Plan) lower() (plan.Plan, error) {
 		}
 	}
 	for _, named := range p.named {
-		mistakes = append(mistakes, named.unread)
+		if mistakes = append(mistakes, named.unread); named.unread == nil && l.drafts[0].level >= named.level {
+			mistakes = append(mistakes, named.unfed)
+		}
 	}
 	return lowered, errors.Join(mistakes...)
 }
