@@ -1,9 +1,7 @@
 package rackfold
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +13,7 @@ import (
 	"github.com/rackfold/rackfold/internal/harness"
 	"github.com/rackfold/rackfold/internal/launch/inprocess"
 	"github.com/rackfold/rackfold/internal/plan"
+	"github.com/rackfold/rackfold/internal/record/codec"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage/local"
 	"github.com/rackfold/rackfold/internal/task"
@@ -45,7 +44,7 @@ func planName(function any) string {
 }
 
 // Run runs a plan that was given to [Init], and waits for it. Cancelling ctx stops it, and leaves no output.
-// args reaches the workers through [encoding/gob], so only exported fields are allowed.
+// args is sent to the workers, so it may hold what a record's value may.
 func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, options ...RunOption) (Result, error) {
 	run := runOptions{settings: settings.Settings{}, console: io.Discard}
 	for _, option := range options {
@@ -96,32 +95,27 @@ func encodeArgs(args any) ([]byte, error) {
 	if t == nil || t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("a plan's arguments must be a struct, not %T", args)
 	}
-	for field := range t.Fields() {
-		if kind := field.Type.Kind(); !field.IsExported() || kind == reflect.Func || kind == reflect.Chan {
-			return nil, fmt.Errorf("field %s of %s cannot be sent to the workers: it must be exported, and hold data", field.Name, t)
-		}
-	}
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(args); err != nil {
+	encoded, err := codec.Marshal(args)
+	if err != nil {
 		return nil, fmt.Errorf("the plan's arguments cannot be sent to the workers: %w", err)
 	}
-	return encoded.Bytes(), nil
+	return encoded, nil
 }
 
 // build serves the client too, so that it and the workers build from the very same arguments.
 func (p *Plan) build(planFunction any, program wire.Program) (_ plan.Plan, err error) {
 	function := reflect.ValueOf(planFunction)
-	args := reflect.New(function.Type().In(1))
-	if err := gob.NewDecoder(bytes.NewReader(program.Args)).DecodeValue(args); err != nil {
-		return plan.Plan{}, fmt.Errorf("read the plan's arguments: %w", err)
-	}
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("build the plan: %w", panicError(value))
 		}
 	}()
+	args, err := codec.Unmarshal(program.Args, function.Type().In(1))
+	if err != nil {
+		return plan.Plan{}, fmt.Errorf("read the plan's arguments: %w", err)
+	}
 	p.settings = program.Settings
-	function.Call([]reflect.Value{reflect.ValueOf(p), args.Elem()})
+	function.Call([]reflect.Value{reflect.ValueOf(p), args})
 	return p.lower()
 }
 

@@ -39,7 +39,7 @@ func ForValue[T any]() (Codec[T], error) { return derive[T](role{last: true}) }
 
 func derive[T any](r role) (Codec[T], error) {
 	t := reflect.TypeFor[T]()
-	c, err := (&deriver{seen: map[request]*coder{}}).derive(t, r)
+	c, err := newCoder(t, r)
 	if err != nil {
 		return Codec[T]{}, err
 	}
@@ -56,6 +56,33 @@ func derive[T any](r role) (Codec[T], error) {
 		codec.direct = directInt64
 	}
 	return codec, nil
+}
+
+func newCoder(t reflect.Type, r role) (*coder, error) {
+	return (&deriver{seen: map[request]*coder{}}).derive(t, r)
+}
+
+// Marshal encodes one value, for a caller that lacks its type at compile time.
+func Marshal(v any) ([]byte, error) {
+	cell := reflect.New(reflect.TypeOf(v))
+	cell.Elem().Set(reflect.ValueOf(v))
+	c, err := newCoder(reflect.TypeOf(v), role{})
+	if err != nil {
+		return nil, err
+	}
+	var out writer
+	c.encode(&out, cell.UnsafePointer())
+	return out.buf, nil
+}
+
+// Unmarshal returns the t that Marshal was given.
+func Unmarshal(data []byte, t reflect.Type) (reflect.Value, error) {
+	cell := reflect.New(t)
+	c, err := newCoder(t, role{})
+	if err == nil {
+		c.decode(&reader{data: data}, cell.UnsafePointer())
+	}
+	return cell.Elem(), err
 }
 
 // Encoder is a Codec with its scratch space, for one goroutine.
