@@ -15,7 +15,7 @@ import (
 // lines are passed over, and any other that does not fit is a bad record: see [Emitter.BadRecord].
 // Fields that T lacks cost little, so declare only those that you need. See [Plan.Lines] for path.
 func JSONLines[T any](p *Plan, path string) Data[int64, T] {
-	if err := codec.CheckJSON(reflect.TypeFor[T](), false); err != nil {
+	if err := codec.CheckJSONInput(reflect.TypeFor[T]()); err != nil {
 		p.refuse(fmt.Errorf("JSONLines: %w", err))
 	}
 	return source(p, plan.Input{Path: path}, format.Layout{}, func(t *taskRun, emit func(int64, T)) func(*format.Input) {
@@ -48,8 +48,10 @@ func (d Data[K, V]) WriteJSON(dir string, options ...Option) {
 		d.plan.refuse(fmt.Errorf("WriteJSON: %w", err))
 	}
 	d.write(dir, options, func(t *taskRun) func([]byte, K, V) []byte {
+		cell := new(record[K, V])
 		return func(dst []byte, key K, val V) []byte {
-			dst, err := appendRecord(dst, key, val)
+			*cell = record[K, V]{key, val}
+			dst, err := appendRecord(dst, &cell.Key, &cell.Value)
 			if err != nil {
 				t.fail(task.FatalError{Err: fmt.Errorf("WriteJSON: %w", err)})
 			}

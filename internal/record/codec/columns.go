@@ -39,7 +39,10 @@ func columnsOf(t reflect.Type, within []reflect.Type) (columns []Column, err err
 		return columns, err
 	}
 	if appender := textAppender(t); appender != nil {
-		return []Column{{Type: t, Append: appender}}, CheckJSON(t, true)
+		if implements[fmt.Stringer](t) || t.Kind() == reflect.Pointer && implements[fmt.Stringer](t.Elem()) {
+			return []Column{{Type: t, Append: appender}}, nil
+		}
+		return []Column{{Type: t, Append: appender}}, checkJSONOutput(t)
 	}
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("%s has no text form: use a concrete type, or give it a String method", t)

@@ -17,26 +17,30 @@ import (
 // Bytes that are not UTF-8 are left as they are, since replacing them could make two keys one.
 var jsonOptions = []json.EncodeOptionFunc{json.DisableHTMLEscape(), json.DisableNormalizeUTF8()}
 
-func hasOwnJSON(t reflect.Type) bool {
-	return implements[json.Marshaler](t) || implements[json.Unmarshaler](t) || implements[encoding.TextMarshaler](t) || implements[encoding.TextUnmarshaler](t)
+// CheckJSONInput refuses a type that reading JSON would leave a part of out.
+func CheckJSONInput(t reflect.Type) error { return checkJSON(t, false, map[reflect.Type]bool{}) }
+
+func checkJSONOutput(t reflect.Type) error { return checkJSON(t, true, map[reflect.Type]bool{}) }
+
+func writesOwnJSON(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[json.Marshaler]()) || t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
-// CheckJSON refuses a type that JSON would leave a part of out. With asText, a String method will do too.
-func CheckJSON(t reflect.Type, asText bool) error {
-	if asText && (implements[fmt.Stringer](t) || t.Kind() == reflect.Pointer && implements[fmt.Stringer](t.Elem())) {
+func checkJSON(t reflect.Type, writing bool, seen map[reflect.Type]bool) error {
+	hasOwn := implements[json.Unmarshaler](t) || implements[encoding.TextUnmarshaler](t)
+	if writing {
+		hasOwn = implements[json.Marshaler](t) || implements[encoding.TextMarshaler](t)
+	}
+	if seen[t] || hasOwn {
 		return nil
 	}
-	return checkJSON(t, map[reflect.Type]bool{})
-}
-
-func checkJSON(t reflect.Type, seen map[reflect.Type]bool) error {
-	if seen[t] || hasOwnJSON(t) {
-		return nil
+	if writing && t.Kind() == reflect.Map && !writesOwnJSON(t.Elem()) && writesOwnJSON(reflect.PointerTo(t.Elem())) {
+		return fmt.Errorf("in a %s, JSON cannot call the methods of *%s: make the map hold pointers", t, t.Elem())
 	}
 	seen[t] = true
 	switch t.Kind() {
 	case reflect.Array, reflect.Slice, reflect.Pointer, reflect.Map:
-		return checkJSON(t.Elem(), seen)
+		return checkJSON(t.Elem(), writing, seen)
 	case reflect.Chan, reflect.Func, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
 		return fmt.Errorf("%s has no JSON form", t)
 	case reflect.Struct:
@@ -47,7 +51,7 @@ func checkJSON(t reflect.Type, seen map[reflect.Type]bool) error {
 			if !field.IsExported() && !isEmbeddedStruct(field) {
 				return fmt.Errorf("field %s of %s is unexported, so JSON would leave it out: export it, or tag it `json:\"-\"`", field.Name, t)
 			}
-			if err := checkJSON(field.Type, seen); err != nil {
+			if err := checkJSON(field.Type, writing, seen); err != nil {
 				return fmt.Errorf("field %s of %s: %w", field.Name, t, err)
 			}
 		}
@@ -82,9 +86,11 @@ func DecodeJSON[T any](line []byte, v *T) error {
 
 // JSONRecords derives how a key and a value are written as one JSON value. The fields of structs stand
 // side by side, and any other key or value goes by that word. With no key, the value stands alone.
-func JSONRecords[K, V any]() (func(dst []byte, key K, val V) ([]byte, error), error) {
+//
+// It takes pointers, since JSON passes over a method with a pointer receiver otherwise.
+func JSONRecords[K, V any]() (func(dst []byte, key *K, val *V) ([]byte, error), error) {
 	keyType, valueType := reflect.TypeFor[K](), reflect.TypeFor[V]()
-	if err := cmp.Or(CheckJSON(keyType, false), CheckJSON(valueType, false)); err != nil {
+	if err := cmp.Or(checkJSONOutput(keyType), checkJSONOutput(valueType)); err != nil {
 		return nil, err
 	}
 	keyNames, valueNames := jsonNames(keyType, "key"), jsonNames(valueType, "value")
@@ -94,7 +100,7 @@ func JSONRecords[K, V any]() (func(dst []byte, key K, val V) ([]byte, error), er
 		}
 	}
 	flatKey, flatValue := isFlattened(keyType), isFlattened(valueType)
-	return func(dst []byte, key K, val V) ([]byte, error) {
+	return func(dst []byte, key *K, val *V) ([]byte, error) {
 		start := len(dst)
 		keyJSON, keyErr := json.MarshalOf(key, jsonOptions...)
 		valueJSON, valueErr := json.MarshalOf(val, jsonOptions...)
@@ -115,8 +121,7 @@ func JSONRecords[K, V any]() (func(dst []byte, key K, val V) ([]byte, error), er
 }
 
 func isFlattened(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && !reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]()) &&
-		!reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextMarshaler]())
+	return t.Kind() == reflect.Struct && !writesOwnJSON(reflect.PointerTo(t))
 }
 
 func jsonNames(t reflect.Type, alone string) (names []string) {
