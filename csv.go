@@ -67,7 +67,10 @@ func readTable[T any](p *Plan, path string, separator byte, dialects []Dialect) 
 	dialect := cmp.Or(dialects...)
 	dialect.Separator = cmp.Or(dialect.Separator, separator)
 	p.refuse(dialect.check())
-	columns, parsers, err := cellParsers(reflect.TypeFor[T]())
+	columns, err := codec.InputColumns(reflect.TypeFor[T]())
+	if err == nil && (len(columns) == 0 || len(columns[0].Path) == 0) {
+		err = fmt.Errorf("a row needs a struct with a field for each column, and with no UnmarshalText method, not %s", reflect.TypeFor[T]())
+	}
 	if err != nil {
 		p.refuse(fmt.Errorf("CSV: %w", err))
 	}
@@ -78,7 +81,7 @@ func readTable[T any](p *Plan, path string, separator byte, dialects []Dialect) 
 		parse := func(table *format.Table) error {
 			cells, err := table.Cells(t.record)
 			for i, cell := range cells {
-				if err := parsers[i](cell, unsafe.Add(unsafe.Pointer(val), columns[i].Offset), arena); err != nil {
+				if err := columns[i].Parse(cell, unsafe.Add(unsafe.Pointer(val), columns[i].Offset), arena); err != nil {
 					return cellError(layout.Columns[i], cell, err)
 				}
 			}
@@ -106,26 +109,6 @@ func cellError(column string, cell []byte, err error) error {
 		return fmt.Errorf("column %q is empty; if it may be, make its field a pointer", column)
 	}
 	return fmt.Errorf("column %q: %w", column, err)
-}
-
-func cellParsers(t reflect.Type) (columns []codec.Column, parsers []codec.CellParser, err error) {
-	if columns, err = codec.Columns(t); err != nil {
-		return nil, nil, err
-	}
-	if len(columns) == 0 || len(columns[0].Path) == 0 {
-		return nil, nil, fmt.Errorf("a row needs a struct with a field for each column, and with no String or MarshalText method, not %s", t)
-	}
-	for _, column := range columns {
-		parser, err := codec.CellParserFor(column.Type)
-		if column.Indirect {
-			err = errors.New("it lies behind a pointer to a struct; use the struct itself")
-		}
-		if err != nil {
-			return nil, nil, fmt.Errorf("field %s of %s: %w", column.Path[len(column.Path)-1].Name, t, err)
-		}
-		parsers = append(parsers, parser)
-	}
-	return columns, parsers, nil
 }
 
 // WriteCSV writes the columns that [Data.WriteText] would, quoted where they need it, under a header in

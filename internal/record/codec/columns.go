@@ -15,10 +15,10 @@ type Column struct {
 	Path   []reflect.StructField
 	Type   reflect.Type
 	Offset uintptr
-	// Indirect is set if Offset is that of a pointer to the struct that holds it. If that is nil, it is empty.
-	Indirect bool
-	// Append writes the field at p. It panics if a type's own method fails.
+	// Append writes the field at p. It panics if a type's own method fails. Only Columns sets it.
 	Append func(dst []byte, p unsafe.Pointer) []byte
+	// Parse reads it. Only InputColumns sets it.
+	Parse CellParser
 }
 
 // Columns derives the text form of t. A struct with no fields has none.
@@ -28,7 +28,7 @@ func columnsOf(t reflect.Type, within []reflect.Type) (columns []Column, err err
 	if t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct && textAppender(t.Elem()) == nil && !slices.Contains(within, t.Elem()) {
 		columns, err = columnsOf(t.Elem(), within)
 		for i, inner := range columns {
-			columns[i].Offset, columns[i].Indirect = 0, true
+			columns[i].Offset = 0 // that of the pointer; behind a nil one, each column is empty
 			columns[i].Append = func(dst []byte, p unsafe.Pointer) []byte {
 				if p = *(*unsafe.Pointer)(p); p == nil {
 					return dst
@@ -47,6 +47,19 @@ func columnsOf(t reflect.Type, within []reflect.Type) (columns []Column, err err
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("%s has no text form: use a concrete type, or give it a String method", t)
 	}
+	return fieldColumns(t, func(field reflect.Type) ([]Column, error) { return columnsOf(field, append(slices.Clip(within), t)) })
+}
+
+// InputColumns is Columns for reading, where other methods decide which structs are one column.
+func InputColumns(t reflect.Type) ([]Column, error) {
+	parse, err := cellParserFor(t)
+	if err != nil && t.Kind() == reflect.Struct {
+		return fieldColumns(t, InputColumns)
+	}
+	return []Column{{Type: t, Parse: parse}}, err
+}
+
+func fieldColumns(t reflect.Type, columnsOf func(reflect.Type) ([]Column, error)) (columns []Column, err error) {
 	fields, err := Fields(t)
 	if err != nil {
 		return nil, err
@@ -55,7 +68,7 @@ func columnsOf(t reflect.Type, within []reflect.Type) (columns []Column, err err
 		if field.Tag.Get("csv") == "-" {
 			continue
 		}
-		inner, err := columnsOf(field.Type, append(slices.Clip(within), t))
+		inner, err := columnsOf(field.Type)
 		if err != nil {
 			return nil, fmt.Errorf("field %s of %s: %w", field.Name, t, err)
 		}
@@ -102,8 +115,8 @@ func tagName(field reflect.StructField, key string) string {
 // CellParser sets the value at p from a cell that is on loan.
 type CellParser func(cell []byte, p unsafe.Pointer, arena *Arena) error
 
-// CellParserFor is ParserFor for a table. Blanks around all but text are dropped.
-func CellParserFor(t reflect.Type) (CellParser, error) {
+// cellParserFor is ParserFor for a table. Blanks around all but text are dropped.
+func cellParserFor(t reflect.Type) (CellParser, error) {
 	parse, err := ParserFor(t)
 	target := t
 	if t.Kind() == reflect.Pointer {

@@ -117,6 +117,12 @@ func implements[I any](t reflect.Type) bool {
 	return true
 }
 
+// implementsText also holds for a struct that only wraps another, such as a date with its own spelling.
+func implementsText[I any](t reflect.Type) bool {
+	wraps := t.Kind() == reflect.Struct && t.NumField() == 1 && isEmbeddedStruct(t.Field(0))
+	return implements[I](t) || wraps && reflect.PointerTo(t).Implements(reflect.TypeFor[I]())
+}
+
 func hasOwnEncoding(t reflect.Type) bool {
 	return implements[encoding.BinaryUnmarshaler](t) && (implements[encoding.BinaryAppender](t) || implements[encoding.BinaryMarshaler](t))
 }

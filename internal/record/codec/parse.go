@@ -20,7 +20,7 @@ func ParserFor(t reflect.Type) (Parser, error) {
 		return parser("a time such as 2006-01-02, 2006-01-02 15:04:05 or 2006-01-02T15:04:05Z", parseTime), nil
 	case t == reflect.TypeFor[time.Duration]():
 		return parser("a duration such as 1h30m", time.ParseDuration), nil
-	case implements[encoding.TextUnmarshaler](t):
+	case implementsText[encoding.TextUnmarshaler](t):
 		return func(text string, p unsafe.Pointer) error {
 			return reflect.NewAt(t, p).Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
 		}, nil

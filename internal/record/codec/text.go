@@ -18,7 +18,7 @@ func textAppender(t reflect.Type) appender {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():
 		return func(dst []byte, p unsafe.Pointer) []byte { return (*time.Time)(p).AppendFormat(dst, time.RFC3339Nano) }
-	case implements[encoding.TextMarshaler](t):
+	case implementsText[encoding.TextMarshaler](t):
 		return byMethod(t, func(v any) ([]byte, error) { return v.(encoding.TextMarshaler).MarshalText() })
 	case implements[fmt.Stringer](t):
 		return byMethod(t, func(v any) ([]byte, error) { return bytesOf(v.(fmt.Stringer).String()), nil })
