@@ -19,6 +19,8 @@ const (
 	noRecord    = math.MaxUint16
 )
 
+const storedCutOff = "an earlier step's result is cut off"
+
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // StoredWriter writes a stored file. Its first failure sticks.
@@ -102,6 +104,9 @@ func (p *pages) load() (first int, err error) {
 	}
 	page := p.buf[:pageHeader+min(p.split.FileSize-p.next, pagePayload)]
 	if n, err := p.file.ReadAt(page, p.next/pagePayload*pageSize); n < len(page) {
+		if errors.Is(err, io.EOF) { // which must not pass for the stream's end
+			err = &BadInputError{p.split.Path, p.next, storedCutOff}
+		}
 		return 0, storageError{err}
 	}
 	if binary.LittleEndian.Uint32(page) != crc32.Checksum(page[4:], castagnoli) {
@@ -162,7 +167,7 @@ func (r *stored) Next() (offset int64, record []byte, ok bool) {
 			}
 		}
 		if r.eof {
-			r.refuse(offset, "an earlier step's result is cut off")
+			r.refuse(offset, storedCutOff)
 		} else {
 			r.fill(max(needed, len(unread)+1))
 		}
