@@ -95,7 +95,7 @@ func readTable[T any](p *Plan, path string, separator byte, dialects []Dialect) 
 				}
 				*val = zero
 				if err := parse(in.Table); err != nil {
-					t.skip(err)
+					t.skip(nil, err)
 				} else {
 					emit(t.offset, *val)
 				}

@@ -9,15 +9,16 @@ import (
 // Emitter takes the output of a mapper or a reducer, and gives access to its task. It must be used by
 // one goroutine at a time.
 type Emitter[K, V any] struct {
-	emit func(K, V)
-	task *taskRun
+	emit  func(K, V)
+	task  *taskRun
+	stage *stage
 	// repeats is set if these same calls are made in another task too, whose side effects are the ones kept.
 	repeats bool
 }
 
 // newEmitter takes a nil stage for a reducer, which runs at one site only.
 func newEmitter[K, V any](t *taskRun, s *stage, emit func(K, V)) *Emitter[K, V] {
-	return &Emitter[K, V]{emit, t, t.Sampling() || s != nil && s.owner != t.site}
+	return &Emitter[K, V]{emit, t, s, t.Sampling() || s != nil && s.owner != t.site}
 }
 
 // Emit passes a record on. When it returns, the caller may change key and val. If it fails, as on a full
@@ -30,7 +31,7 @@ func (e *Emitter[K, V]) Emit(key K, val V) { e.emit(key, val) }
 //
 //	return out.BadRecord(err)
 func (e *Emitter[K, V]) BadRecord(why error) error {
-	e.task.skip(why)
+	e.task.skip(e.stage, why)
 	return e.task.err
 }
 

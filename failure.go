@@ -63,9 +63,9 @@ func returnedBy(function any, err error) error {
 	return fmt.Errorf("%w\nreturned by %s", err, strings.TrimPrefix(describeFrame(frame), "\n"))
 }
 
-// skip sets the current record aside as bad, or fails the task if it may not.
-func (t *taskRun) skip(why error) {
-	if t.err != nil {
+// skip sets the current record aside as bad, or fails the task if it may not. at is nil outside a mapper.
+func (t *taskRun) skip(at *stage, why error) {
+	if t.err != nil || t.site.echoes(at) {
 		return
 	}
 	bad := task.BadRecord{Error: fmt.Sprint(why)}

@@ -30,7 +30,7 @@ func JSONLines[T any](p *Plan, path string) Data[int64, T] {
 				}
 				*val = zero
 				if err := codec.DecodeJSON(line, val); err != nil {
-					t.skip(err)
+					t.skip(nil, err)
 				} else {
 					emit(t.offset, *val)
 				}

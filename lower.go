@@ -39,6 +39,8 @@ type site struct {
 	route
 	run   func(*taskRun)
 	level int // its job's
+	// before has the earlier inputs of its job.
+	before []*site
 }
 
 // sink is a site that writes a folder, or keeps a channel.
@@ -120,7 +122,8 @@ func (l *lowering) add(d *draft) {
 }
 
 func (l *lowering) finish(d *draft) plan.Job {
-	for _, s := range d.inputs {
+	for i, s := range d.inputs {
+		s.before = d.inputs[:i]
 		input := s.input
 		input.ByPart = s.step != nil && d.end == nil
 		d.Inputs = append(d.Inputs, input)
@@ -146,6 +149,14 @@ func (s *site) claim(level int) {
 	for _, stage := range s.stages {
 		stage.owner = cmp.Or(stage.owner, s)
 	}
+}
+
+// echoes reports whether another input of the job, as in a self-join, runs this stage on the same records.
+// nil stands for the origin's reader.
+func (s *site) echoes(at *stage) bool {
+	return slices.ContainsFunc(s.before, func(other *site) bool {
+		return other.origin == s.origin && (at == nil || slices.Contains(other.stages, at))
+	})
 }
 
 // end adds a sink. A step's first runs in its reducers; any other is a job of its own.
