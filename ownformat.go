@@ -13,8 +13,35 @@ import (
 // One file goes to one task. To share a large one among many, use [ReadSplits].
 func ReadFiles[V any](p *Plan, path string, read func(file io.Reader, out *Emitter[int64, V]) error) Data[int64, V] {
 	return ownSource(p, path, format.Streams, func(in *format.Input, out *Emitter[int64, V]) error {
+		if split := out.task.Split; split.Length < split.FileSize {
+			return readPart(in, *out, read)
+		}
 		return returnedBy(read, read(in.Stream, out))
 	})
+}
+
+// A total order's sample takes at most this many records of a file, whatever their offsets.
+const maxSampledPerFile = 10_000
+
+// enoughRead unwinds the user's reader, which has no other way to be stopped between records.
+type enoughRead struct{}
+
+// readPart reads the start of a file, for a trial run or a total order's sample.
+func readPart[V any](in *format.Input, out Emitter[int64, V], read func(io.Reader, *Emitter[int64, V]) error) (err error) {
+	file, end := in.Part()
+	emit, records := out.emit, 0
+	out.emit = func(offset int64, val V) {
+		if records++; offset >= end() || out.task.Sampling() && records > maxSampledPerFile {
+			panic(enoughRead{})
+		}
+		emit(offset, val)
+	}
+	defer func() {
+		if value := recover(); value != nil && value != (enoughRead{}) {
+			err = panicError(value)
+		}
+	}()
+	return returnedBy(read, read(file, &out))
 }
 
 // ReadSplits is [ReadFiles] for a format in which a record's start can be found from any offset. Each
@@ -26,20 +53,10 @@ func ReadSplits[V any](p *Plan, path string, read func(file *io.SectionReader, s
 	})
 }
 
-// A total order's sample takes this many records of a file that would else be read to its end.
-const maxSampledPerFile = 10_000
-
-// enoughSampled unwinds the user's reader, which has no other way to be stopped between records.
-type enoughSampled struct{}
-
 func ownSource[V any](p *Plan, path string, kind format.Kind, read func(*format.Input, *Emitter[int64, V]) error) Data[int64, V] {
 	reader := new(stage)
 	d := source(p, plan.Input{Path: path}, format.Layout{Kind: kind}, func(t *taskRun, emit func(int64, V)) func(*format.Input) {
-		stopAt := int64(-1)
 		out := newEmitter(t, reader, func(offset int64, val V) {
-			if t.inputRecords == stopAt {
-				panic(enoughSampled{})
-			}
 			if t.err == nil {
 				t.offset = offset
 				t.inputRecords++
@@ -47,18 +64,7 @@ func ownSource[V any](p *Plan, path string, kind format.Kind, read func(*format.
 				t.offset = noOffset
 			}
 		})
-		return func(in *format.Input) {
-			if t.Sampling() && kind == format.Streams && t.Split.Length < t.Split.FileSize {
-				stopAt = t.inputRecords + maxSampledPerFile
-				defer func() {
-					stopAt = -1
-					if value := recover(); value != nil && value != (enoughSampled{}) {
-						t.fail(panicError(value))
-					}
-				}()
-			}
-			t.fail(read(in, out))
-		}
+		return func(in *format.Input) { t.fail(read(in, out)) }
 	})
 	d.stages = []*stage{reader}
 	return d

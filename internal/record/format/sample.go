@@ -1,5 +1,10 @@
 package format
 
+import (
+	"bufio"
+	"io"
+)
+
 const (
 	// A trial's windows are many, so that it is fair, and long, so that a disk seeks little.
 	minTrialWindows, maxTrialWindows = 100, 10_000
@@ -47,6 +52,18 @@ func Windows(splits []Split, count int, length int64) []Split {
 		passed += whole.Length
 	}
 	return windows
+}
+
+// Part is Stream for a window, whose reader must stop itself. end tells the offset at which.
+func (in *Input) Part() (file io.Reader, end func() int64) {
+	s := in.Stream.(*stream)
+	if s.rescale == nil {
+		return s, func() int64 { return s.limit }
+	}
+	// The decoder reads ahead, so its first bytes say little of how well the file is compressed.
+	ahead := bufio.NewReaderSize(s, readSize)
+	_, _ = ahead.Peek(readSize) // a failure sticks
+	return ahead, func() int64 { return s.rescale(s.base) }
 }
 
 func joinTouching(splits []Split) (joined []Split) {
