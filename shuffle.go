@@ -120,5 +120,7 @@ func (s *shuffle[K, V]) eachKey(t *taskRun, grouped bool, reduce func(key K)) {
 		}
 		reduce(key)
 	}
-	t.key = nil
+	if t.key = nil; t.Spoil {
+		task.Relend(held, nil)
+	}
 }
