@@ -21,17 +21,36 @@ type args struct {
 
 func TestParse(t *testing.T) {
 	for line, want := range map[string]string{
-		"out":                                     "{10 false 0s [all] out [1]} {map[] false}",
-		"--top 3 out --quiet 2 3 --wait=1m":       "{3 true 1m0s [all] out [2 3]} {map[] false}",
-		"--tag a --tag b,c out --overwrite":       "{10 false 0s [a b,c] out [1]} {map[] true}",
-		"-D a=b=c out -Dmapred.reduce.tasks=2 12": "{10 false 0s [all] out [12]} {map[a:b=c mapreduce.job.reduces:2] false}",
-		"-- -Dout -5":                             "{10 false 0s [all] -Dout [-5]} {map[] false}",
+		"out":                                             "{10 false 0s [all] out [1]} {map[] false}",
+		"--top 3 out --quiet 2 3 --wait=1m":               "{3 true 1m0s [all] out [2 3]} {map[] false}",
+		"--tag a --tag b,c out --overwrite":               "{10 false 0s [a b,c] out [1]} {map[] true}",
+		"-D a=b=c out -Dmapred.reduce.tasks=2 12":         "{10 false 0s [all] out [12]} {map[a:b=c mapreduce.job.reduces:2] false}",
+		"-top 3 -quiet -tag -top -wait=1m out -overwrite": "{3 true 1m0s [-top] out [1]} {map[] true}",
+		"out -sample 2.5% --cpuprofile p":                 "{10 false 0s [all] out [1]} {map[rackfold.cpuprofile:p rackfold.sample:0.025] false}",
+		"-- -top":                                         "{10 false 0s [all] -top [1]} {map[] false}",
+		"-- -Dout -5":                                     "{10 false 0s [all] -Dout [-5]} {map[] false}",
 	} {
 		var a args
 		parsed, err := cmdline.Parse("prog", &a, strings.Fields(line))
 		if got := fmt.Sprint(a, parsed); err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", line, got, err, want)
 		}
+	}
+}
+
+func TestEmbeddedStructsStandInTheirPlace(t *testing.T) {
+	type Common struct {
+		In    string
+		Quiet bool `flag:"quiet"`
+	}
+	var a struct {
+		First string
+		Common
+		time.Time // is one argument, since it can be read from text
+	}
+	_, err := cmdline.Parse("prog", &a, strings.Fields("a -quiet b 2026-03-01"))
+	if got := fmt.Sprint(a.First, a.Common, a.YearDay()); err != nil || got != "a{b true} 60" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 
@@ -44,6 +63,8 @@ func TestRefusals(t *testing.T) {
 		{&args{}, "out 300", `SIZES: "300" is out of range`},
 		{&args{}, "out --top x", `"x" is not a whole number`},
 		{&args{}, "out --bottom", "unknown flag: --bottom"},
+		{&args{}, "out --sample 1", "must be a percentage"},
+		{&args{}, "out --sample 0%", "must be a percentage"},
 		{&args{}, "out -D", "-D needs a value"},
 		{&struct{ In string }{}, "a b", `too many arguments, from "b" on`},
 		{new(int), "", "must be a struct"},
