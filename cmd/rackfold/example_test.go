@@ -94,3 +94,47 @@ func TestTeraSortRefusesACutOffRecord(t *testing.T) {
 	runExample(b, 1, "terasort in out").Says(`/in, offset 200: the last record has 50 bytes`)
 	b.WantNone("out")
 }
+
+func TestSmallExamples(t *testing.T) {
+	var hits strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&hits, `{"time":"2026-03-01T12:00:00Z","page":"/a","ms":%d,"other":[]}`+"\n", 1+i*7%100)
+	}
+	hits.WriteString(`{"time":"2026-03-01T23:30:00-01:00","page":"/a","ms":0.5}`)
+	files := []string{
+		"text", "b1 a22 b1\n\nc3 a22 b1 a0\n", "numbers", "b 10\na 9 more\n\nb -2\nb 9\nb 10\n",
+		"left", "a\t1\nb\t2\tx\nb\t3\nc\n", "right", "b\t4\nd\t5\nb\t6\n", "hits", hits.String(),
+	}
+	const both = "b\t2\tx\t4\nb\t2\tx\t6\nb\t3\t4\nb\t3\t6\n"
+	for line, want := range map[string]string{
+		`grep text out [a-z]\d+`:          "3\tb1\n2\ta22\n1\ta0\n1\tc3\n",
+		`grep text out (a)\d|c 1`:         "3\ta\n",
+		`grep text out z`:                 "",
+		"secondarysort numbers out":       "a\t1\t9\nb\t1\t-2\nb\t2\t9\nb\t3\t10\nb\t4\t10\n",
+		"join left right out":             both,
+		"join -kind left left right out":  "a\t1\t\n" + both + "c\t\t\n",
+		"join left right out --kind full": "a\t1\t\n" + both + "c\t\t\nd\t\t5\n",
+		"logstats hits out": `{"page":"/a","day":"2026-03-01","hits":200,"p50":50,"p95":95,"p99":99}` + "\n" +
+			`{"page":"/a","day":"2026-03-02","hits":1,"p50":0.5,"p95":0.5,"p99":0.5}` + "\n",
+	} {
+		t.Run(line, func(t *testing.T) {
+			b := sandbox.New(t, files...)
+			runExample(b, 0, line)
+			b.WantOutput("out", want)
+		})
+	}
+}
+
+func TestSmallExamplesRefuse(t *testing.T) {
+	b := sandbox.New(t, "in", `{"page":"/a"}`)
+	for line, want := range map[string]string{
+		"grep in out (":             "missing closing",
+		"grep in out a 1":           "has no group 1",
+		"join in in out --kind odd": "must be inner, left or full",
+		"secondarysort in out":      "/in, offset 0: bad record: no number follows",
+		"logstats in out":           `/in, offset 0: bad record: it needs "time"`,
+	} {
+		runExample(b, 1, line).Says(want)
+		b.WantNone("out")
+	}
+}
