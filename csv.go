@@ -49,8 +49,9 @@ func (d *Dialect) refuseOutsideCSV(p *Plan) {
 // job, and other columns are ignored. A field is a string, a number, a bool, a time with the year first,
 // a duration, a type with UnmarshalText, or a pointer to one, which an empty cell leaves nil.
 //
-// Blank rows are passed over, and any other that does not fit is a bad record: see [Emitter.BadRecord].
-// See [Plan.Lines] for path.
+// Text is kept as it is, less the blank after a separator if the header has one after each. Blank rows
+// and repeats of the header are passed over, and any other that does not fit is a bad record: see
+// [Emitter.BadRecord]. See [Plan.Lines] for path.
 func CSV[T any](p *Plan, path string, dialect ...Dialect) Data[int64, T] {
 	return readTable[T](p, path, 0, dialect)
 }

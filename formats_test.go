@@ -56,6 +56,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"semicolons":             {files: []string{"in", "user_id;name\n1;Ann\n2;B,ob\n"}},
 		"blank rows":             {files: []string{"in", "\n,\n" + header + "\n1,Ann\n,\n  \n2,\"B,ob\"\n\n"}},
 		"header case and extras": {files: []string{"in", "x, NAME ,User ID\n,Ann, 1\n\"\n\",\"B,ob\",2,\n"}},
+		"padded":                 {files: []string{"in", "user_id, name\n1, Ann, \n2,\"B,ob\"\n"}},
 		"order per file":         {files: []string{"in/a", header + "1,Ann\n", "in/b", "", "in/c", header, "in/d", "name|user_id\nB,ob|2\n"}},
 		"joined with cat":        {files: []string{"in", "\ufeff" + header + "1,Ann\n\ufeff" + header + "2,\"B,ob\"\n"}},
 		"no header":              {[]string{"in", "\ufeff1:Ann\n2:B,ob\n"}, rackfold.Dialect{Separator: ':', NoHeader: true}},
@@ -80,6 +81,7 @@ func TestUnfitFilesNameTheCause(t *testing.T) {
 		{"a.csv", "user_id,name\n,Ann\n", `column "user_id" is empty; if it may be, make its field a pointer`},
 		{"a.csv", "user_id,name\n1,Ann,Lee\n", `the header has 2 fields, but the row has 3`},
 		{"a.csv", "user_id,name\n1,\"Ann\n2,Bob\n", `offset 13: bad record: field 2: its quote is never closed`},
+		{"a.csv", "user_id, name\n1, \"Ann\"\n", `field 2: a blank stands before its quote`},
 		{"a.tsv", "user_id\tname\n1\t\"Al\" Lee\n", `goes on after its closing quote.*NoQuotes`},
 		{"a.csv", "\xff\xfeu\x00", `UTF-16.*iconv`},
 		{"a.csv.gz", "user_id,name\n", `not gzip data`},
@@ -171,6 +173,18 @@ func TestCellsWithTheirOwnSpelling(t *testing.T) {
 	b := newBox(t, "in", "day,until,note\n02/01/2026,,hi\n")
 	b.run(func(p *rackfold.Plan) { rackfold.CSV[visit](p, b.in).Values().WriteText(b.out) })
 	b.WantOutput("out", "32 true {hi}\n")
+}
+
+func TestSpellingsOfTime(t *testing.T) {
+	type row struct{ At time.Time }
+	b := newBox(t, "in", "at\n2026-03-01\n2026/03/01\n2026/03/01 00:00\n2026-03-01T01:00:00.000+0100\n2026-03-01 02:00:00+02\n",
+		"ambiguous", "at\n03/01/2026\n", "json", `{"at":"2026-03-01 00:00:00"}`)
+	b.run(func(p *rackfold.Plan) {
+		rackfold.CSV[row](p, b.in).Write(b.out, func(dst []byte, _ int64, r row) []byte { return r.At.UTC().AppendFormat(dst, time.DateTime) })
+	})
+	b.WantOutput("out", strings.Repeat("2026-03-01 00:00:00", 5))
+	b.fails(`"03/01/2026" is not a time such as`, func(p *rackfold.Plan) { rackfold.CSV[row](p, b.Path("ambiguous")).Keep("rows") })
+	b.fails(`read any other as a string`, func(p *rackfold.Plan) { rackfold.JSONLines[row](p, b.Path("json")).Keep("rows") })
 }
 
 func TestColumnNames(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/goccy/go-json"
@@ -77,6 +78,8 @@ func DecodeJSON[T any](line []byte, v *T) error {
 	switch {
 	case err == nil && isStruct:
 		return errors.New("it is null, and not an object")
+	case errors.As(err, new(*time.ParseError)):
+		return fmt.Errorf("%w; a time.Time takes only the form 2006-01-02T15:04:05Z, so read any other as a string", err)
 	case err != nil && (isStruct && line[0] == '[' || len(line) == 1 || line[len(line)-1] == ','):
 		return fmt.Errorf("%w; JSON Lines has one whole value on each line, which jq -c makes of indented JSON, and jq -c '.[]' of an array", err)
 	default:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 	"unsafe"
 )
@@ -89,12 +90,20 @@ func floatParser[F float32 | float64]() Parser {
 	})
 }
 
+var timeLayouts = []string{
+	time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
+	"2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04", "2006-01-02T15:04",
+}
+
 // parseTime takes only spellings with the year first, which cannot be misread. With no zone, it is UTC.
 func parseTime(text string) (t time.Time, err error) {
+	if len(text) > 4 && text[4] == '/' {
+		text = strings.Replace(text, "/", "-", 2)
+	}
 	if len(text) == len(time.DateOnly) {
 		return time.Parse(time.DateOnly, text)
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07", "2006-01-02 15:04", "2006-01-02T15:04"} {
+	for _, layout := range timeLayouts {
 		if t, err = time.Parse(layout, text); err == nil {
 			break
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -25,6 +26,8 @@ type Table struct {
 	headerAt  int64
 	width     int
 	positions []int // of the wanted columns
+	// padded is set if a blank follows each of the header's separators, so that it is no part of a field.
+	padded bool
 
 	fields, cells [][]byte
 	unescaped     []byte
@@ -94,6 +97,7 @@ func (t *Table) findColumns(wanted []string) error {
 		return fmt.Errorf("the header %.200q: %w", t.header, err)
 	}
 	t.width = len(t.fields)
+	t.padded = t.width > 1 && !slices.ContainsFunc(t.fields[1:], func(field []byte) bool { return !bytes.HasPrefix(field, []byte(" ")) })
 	names := make([]string, t.width)
 	for i, field := range t.fields {
 		names[i] = string(t.unquote(field))
@@ -142,6 +146,11 @@ func (t *Table) Cells(row []byte) ([][]byte, error) {
 	if err := t.cut(row); err != nil {
 		return nil, err
 	}
+	if t.padded {
+		if err := t.unpad(); err != nil {
+			return nil, err
+		}
+	}
 	for len(t.fields) > t.width && len(t.fields[len(t.fields)-1]) == 0 {
 		t.fields = t.fields[:len(t.fields)-1]
 	}
@@ -153,6 +162,16 @@ func (t *Table) Cells(row []byte) ([][]byte, error) {
 		t.cells = append(t.cells, t.unquote(t.fields[position]))
 	}
 	return t.cells, nil
+}
+
+func (t *Table) unpad() error {
+	for i := 1; i < len(t.fields); i++ {
+		if !t.NoQuotes && bytes.HasPrefix(t.fields[i], []byte(` "`)) { // rows were cut as if that quote were text
+			return fmt.Errorf("field %d: a blank stands before its quote, which must come straight after the separator%s", i+1, noQuotesHint)
+		}
+		t.fields[i] = bytes.TrimPrefix(t.fields[i], []byte(" "))
+	}
+	return nil
 }
 
 func (t *Table) wrongWidth() error {
