@@ -1,0 +1,24 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rackfold/rackfold/internal/fsshell"
+	"github.com/rackfold/rackfold/internal/storage/local"
+)
+
+func fsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "fs -COMMAND ARGS",
+		Short:              "List, print, copy and remove files, as hadoop fs does",
+		Example:            "  rackfold fs -ls out\n  rackfold fs -text 'out/part-*'",
+		DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			files := &local.Editor{}
+			shell := fsshell.Shell{Store: files, Local: files, In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+			return exitStatus(shell.Run(args))
+		},
+	}
+}

@@ -1,0 +1,59 @@
+package fsshell
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/rackfold/rackfold/internal/record/compress"
+)
+
+func (c *call) cat() error {
+	c.eachArgument(func(it item) error { return it.copyTo(c.Out) })
+	return nil
+}
+
+func (c *call) text() error {
+	c.eachArgument(func(it item) error {
+		return it.read(func(in io.Reader) error { return c.decode(it.Path, bufio.NewReader(in)) })
+	})
+	return nil
+}
+
+// lastSequenceVersion tells a SequenceFile from text that starts with "SEQ".
+const lastSequenceVersion = 6
+
+// decode trusts a file's first bytes before its suffix, as Hadoop does.
+func (c *call) decode(path string, in *bufio.Reader) error {
+	start, err := in.Peek(4)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	codec, err := compress.Of(path)
+	switch {
+	case len(start) == 0:
+		return nil
+	case len(start) == 4 && string(start[:3]) == "SEQ" && start[3] <= lastSequenceVersion:
+		if c.PrintSequenceFile == nil {
+			return errors.New("it is a SequenceFile, which cannot be printed")
+		}
+		return c.PrintSequenceFile(c.Out, in)
+	case bytes.HasPrefix(start, []byte{0x1f, 0x8b}):
+		codec = compress.Named("gzip")
+	case err != nil:
+		return err
+	case codec == nil:
+		_, err = in.WriteTo(c.Out)
+		return err
+	}
+	plain, err := codec.NewReader(in)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(c.Out, plain)
+	if closeErr := plain.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}
