@@ -32,11 +32,11 @@ exec > "$2/part"
 `
 
 // gnuPipeline runs a bash script that reads the file "$1" and prints the result.
-// It may use $CORES, and tuned_sort for a stable sort of tab-separated fields.
+// It may use $CORES, the job's scripts in $SCRIPTS, and tuned_sort for a stable sort of tab-separated fields.
 func gnuPipeline(script string) side {
 	return side{gnuEngine, func(h *harness, inputs []string) []string {
 		return []string{
-			"env", "LC_ALL=C", fmt.Sprint("CORES=", h.cores), fmt.Sprint("MEMORY_MB=", h.memoryMB),
+			"env", "LC_ALL=C", fmt.Sprint("CORES=", h.cores), fmt.Sprint("MEMORY_MB=", h.memoryMB), "SCRIPTS=" + h.runDir(),
 			"bash", "-c", gnuPrelude + script, "gnu", inputs[0], h.outputDir(),
 		}
 	}}

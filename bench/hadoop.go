@@ -35,13 +35,17 @@ func hadoopExample(name string) side {
 }
 
 func hadoopExampleCommand(h *harness, name string, args ...string) []string {
+	return h.hadoop.Example(slices.Concat([]string{name}, hadoopTuning(h), args)...)
+}
+
+func hadoopTuning(h *harness) []string {
 	// All the tasks share one heap. At 2 GiB and two slots, this is 256 MiB and 0.3 each.
 	sortMB := max(1, min(256, h.memoryMB/4/h.cores))
 	shuffleShare := min(0.3, 0.6/float64(h.cores))
-	tuning := defines(
+	return defines(
 		fmt.Sprint("mapreduce.local.map.tasks.maximum=", h.cores),
 		fmt.Sprint("mapreduce.local.reduce.tasks.maximum=", h.cores),
-		fmt.Sprint("mapreduce.job.reduces=", h.cores),
+		reducerPerCore(h),
 		fmt.Sprint("fs.local.block.size=", 128*mib),
 		fmt.Sprint("mapreduce.task.io.sort.mb=", sortMB),
 		fmt.Sprint("mapreduce.reduce.shuffle.input.buffer.percent=", shuffleShare),
@@ -52,5 +56,6 @@ func hadoopExampleCommand(h *harness, name string, args ...string) []string {
 		"hadoop.tmp.dir="+h.tempDir(),
 		"mapreduce.jobtracker.staging.root.dir="+h.tempDir(),
 	)
-	return h.hadoop.Example(slices.Concat([]string{name}, tuning, args)...)
 }
+
+func reducerPerCore(h *harness) string { return fmt.Sprint("mapreduce.job.reduces=", h.cores) }

@@ -29,6 +29,15 @@ func (h *harness) resetRunDir() error {
 	return errors.Join(os.RemoveAll(h.runDir()), os.MkdirAll(h.tempDir(), 0o750))
 }
 
+func (h *harness) writeScripts(j job) error {
+	for name, text := range j.scripts {
+		if err := os.WriteFile(filepath.Join(h.runDir(), name), []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // compare times every side of j in turn, so that a change in the machine's speed reaches them all.
 func (h *harness) compare(ctx context.Context, j job) ([]result, error) {
 	inputDir, err := h.inputDir(ctx, j.input)
@@ -43,7 +52,7 @@ func (h *harness) compare(ctx context.Context, j job) ([]result, error) {
 	// Otherwise the runtime would give back the checker's tables while a side is timed.
 	debug.FreeOSMemory()
 	runSide := func(s side, round string) (measure.Usage, error) {
-		if err := errors.Join(h.resetRunDir(), loadPageCache(inputDir)); err != nil {
+		if err := errors.Join(h.resetRunDir(), h.writeScripts(j), loadPageCache(inputDir)); err != nil {
 			return measure.Usage{}, err
 		}
 		argv := s.command(h, inputs)

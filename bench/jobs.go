@@ -7,6 +7,7 @@ type job struct {
 	name     string
 	input    input
 	rules    verify.Rules
+	scripts  map[string]string // by name; each side finds them in the run's folder
 	rackfold side
 	peers    []side
 	targets  []target
@@ -58,6 +59,10 @@ var allJobs = []job{
 	groupByJSONJob,
 	groupByCSVJob,
 	plainWordCountJob,
+	streamingCatJob,
+	streamingNumericJob,
+	streamingAwkJob,
+	streamingSmallJob,
 }
 
 // queryTargets are for the jobs that SQL engines are built for.
@@ -71,6 +76,9 @@ var (
 		GROUP BY word SORT BY word`, sparkLines("lines"))
 )
 
+// awkSum adds up sorted word<TAB>count lines. Joining "" makes mawk compare a word such as "nan" as text.
+const awkSum = `$1 "" != w { if (NR > 1) printf "%s\t%.0f\n", w, n; w = $1 ""; n = 0 } { n += $2 } END { if (NR > 0) printf "%s\t%.0f\n", w, n }`
+
 var wordCountPeers = []side{
 	duckDBWordCount,
 	// One mawk per core counts a share of the file, as a mapper with a combiner would.
@@ -83,7 +91,7 @@ var wordCountPeers = []side{
 		done
 		for mapper in "${mappers[@]}"; do wait "$mapper"; done
 		tuned_sort -k1,1 counts.* |
-			mawk '$1 "" != w { if (NR > 1) printf "%s\t%.0f\n", w, n; w = $1 ""; n = 0 } { n += $2 } END { printf "%s\t%.0f\n", w, n }'`),
+			mawk '` + awkSum + `'`),
 	sparkWordCount,
 	hadoopExample("wordcount"),
 }

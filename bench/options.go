@@ -38,7 +38,7 @@ func parseOptions(args []string) (options, error) {
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the generated data")
 	flags.Float64Var(&o.scale, "scale", 1, "multiplies the size of every input")
 	flags.StringVar(&o.workDir, "dir", o.cacheDir, "the `folder` for data, outputs, temporary files and logs")
-	flags.Func("rackfold", "run the examples of the binary at this `path` instead of building one", func(path string) (err error) {
+	flags.Func("rackfold", "run the binary at this `path` instead of building one", func(path string) (err error) {
 		o.rackfoldPath, err = filepath.Abs(path)
 		return err
 	})

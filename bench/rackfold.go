@@ -61,8 +61,12 @@ func goJob(name string) side {
 	}}
 }
 
-// planArgs leave the defaults for all but the budget, the folders and settings.
 func planArgs(h *harness, inputs []string, settings ...string) []string {
+	return slices.Concat(rackfoldSettings(h, settings...), inputs, []string{h.outputDir()})
+}
+
+// rackfoldSettings leave the defaults for all but the budget, the folders and settings.
+func rackfoldSettings(h *harness, settings ...string) []string {
 	return slices.Concat(
 		defines(
 			fmt.Sprint("yarn.nodemanager.resource.cpu-vcores=", h.cores),
@@ -72,7 +76,5 @@ func planArgs(h *harness, inputs []string, settings ...string) []string {
 		),
 		defines(settings...),
 		defines(h.settings...),
-		inputs,
-		[]string{h.outputDir()},
 	)
 }

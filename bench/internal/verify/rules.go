@@ -22,6 +22,8 @@ type Rules struct {
 	// expect must reach the same digest from a job's inputs as tallyOutput does over its output.
 	expect      func(d *digest, inputs []string) error
 	tallyOutput tally
+	// newOutputCheck, if set, makes a further check, which sees one output's records in turn.
+	newOutputCheck func() func(record []byte, startsPart bool) error
 }
 
 // A tally adds what a record stands for to d.

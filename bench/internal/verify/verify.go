@@ -89,11 +89,18 @@ func (c *Checker) Check(side, outputDir string, promises Promises) error {
 func (c *Checker) summarize(side, dir string, want order) (*summary, error) {
 	s := &summary{side: side}
 	var previous []byte
+	check := func([]byte, bool) error { return nil }
+	if c.rules.newOutputCheck != nil {
+		check = c.rules.newOutputCheck()
+	}
 	err := c.rules.format.scan(dir, func(record []byte, startsPart bool) error {
 		key := c.rules.format.key(record)
 		mustFollow := want == totalOrder || want == orderInEachPart && !startsPart
 		if mustFollow && bytes.Compare(previous, key) > 0 {
 			return fmt.Errorf("key %q is out of order after %q", key, previous)
+		}
+		if err := check(record, startsPart); err != nil {
+			return err
 		}
 		previous = append(previous[:0], key...)
 		s.records.add(record, 1)

@@ -41,6 +41,8 @@ func TestCheck(t *testing.T) {
 	sort := job{TextSort, "b\t2\nc\nb\t1\na\t0\n", "a\t0\nb\t2\nb\t1\nc\n"}
 	tera := job{TeraSort, rowB + rowA, rowA + rowB}
 	count := job{WordCount, "b a\nb\n", "a\t1\nb\t2\n"}
+	shuffle := job{Shuffle, sort.input, sort.correct}
+	numeric := job{NumericShuffle, "a\t9\tx\nb\t11\tx\na\t10\tx\n", "a\t10\tx\na\t9\tx\nb\t11\tx\n"}
 
 	for name, tc := range map[string]struct {
 		job
@@ -64,6 +66,14 @@ func TestCheck(t *testing.T) {
 		"misordered counts":   {count, "b\t2\na\t1\n", true, "out of order"},
 		"swapped counts":      {count, "a\t2\nb\t1\n", true, "input has"},
 		"word in two parts":   {count, "a\t1\nb\t1\n|b\t1\n", true, "first wrote"},
+		"hashed lines":        {shuffle, "c\n|a\t0\nb\t1\nb\t2\n", true, ""},
+		"unshuffled lines":    {shuffle, shuffle.input, true, "out of order"},
+		"lost line":           {shuffle, "c\n|a\t0\nb\t1\n", true, "input has"},
+		"hashed numbers":      {numeric, "b\t11\tx\n|a\t10\tx\na\t9\tx\n", true, ""},
+		"numbers as text":     {numeric, "a\t9\tx\na\t10\tx\nb\t11\tx\n", true, "rises"},
+		"numbers before keys": {numeric, "b\t11\tx\na\t10\tx\na\t9\tx\n", true, "out of order"},
+		"key in two parts":    {numeric, "a\t10\tx\n|a\t9\tx\nb\t11\tx\n", true, "more than one part"},
+		"lost number":         {numeric, "a\t10\tx\nb\t11\tx\n", true, "input has"},
 		"no count":            {count, "a\nb\t2\n", true, "word<TAB>count"},
 	} {
 		t.Run(name, func(t *testing.T) {
