@@ -33,7 +33,6 @@ func TestEachStepOfADiamondRunsOnce(t *testing.T) {
 			out.Emit(key, strings.Join(vals, "+"))
 			return nil
 		})
-		shared.Fold("unused", concat)
 		rackfold.Join("bottom", shared.Fold("left", concat), shared.Sort("right")).WriteText(b.out)
 		shared.WriteText(b.Path("shared"))
 		log.WriteText(b.Path("log"))

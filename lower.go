@@ -34,6 +34,24 @@ type route struct {
 // does it count, or add to a named output.
 type stage struct{ owner *site }
 
+// emitting is a stage or a step that runs only if its result is used.
+type emitting struct {
+	stage  *stage
+	step   *step
+	unused error
+}
+
+func (p *Plan) noteEmitting(e emitting) {
+	e.unused = atUsersLine(errors.New("this result is never used, so what makes it would not run, nor emit to a named output: write it, or end it with Discard"))
+	p.emitters = append(p.emitters, e)
+}
+
+func (p *Plan) newStage() *stage {
+	s := new(stage)
+	p.noteEmitting(emitting{stage: s})
+	return s
+}
+
 // site is a route's end, and the code that takes the records there.
 type site struct {
 	route
@@ -46,8 +64,11 @@ type site struct {
 // sink is a site that writes a folder, or keeps a channel.
 type sink struct {
 	site
-	job  plan.Job // with its name, output and settings
-	kept *keptData
+	job      plan.Job // with its name, output and settings
+	kept     *keptData
+	discards bool
+	// byRecord is set if each record is encoded by itself, so that ByKey can route it.
+	byRecord bool
 }
 
 // draft is a job whose place in the plan is not yet known.
@@ -94,7 +115,16 @@ func (p *Plan) lower() (plan.Plan, error) {
 			mistakes = append(mistakes, named.unfed)
 		}
 	}
-	return lowered, errors.Join(mistakes...)
+	if err := errors.Join(mistakes...); err != nil || len(p.named) == 0 {
+		return lowered, err
+	}
+	// Any of these may be the one that emits to a named output, which would then lack its records.
+	for _, user := range p.emitters {
+		if user.stage != nil && user.stage.owner == nil || user.step != nil && l.byStep[user.step] == nil {
+			return lowered, user.unused
+		}
+	}
+	return lowered, nil
 }
 
 func (l *lowering) need(s *step) {
@@ -105,7 +135,7 @@ func (l *lowering) need(s *step) {
 	if s.sink != nil {
 		d.Job, d.end = s.sink.job, &s.sink.site
 	}
-	d.Body = task.Body{NewCombiner: s.newCombiner, TotalOrder: s.totalOrder, Reduce: asBody(d.end)}
+	d.Body.NewCombiner, d.Body.TotalOrder, d.Body.Reduce = s.newCombiner, s.totalOrder, asBody(d.end)
 	l.byStep[s] = d
 	l.add(d)
 }
@@ -173,9 +203,13 @@ func (d Data[K, V]) end(s *sink, label string, options []Option, consume func(*t
 	if chosen.totalOrder || chosen.partitioner != nil || chosen.settings[settings.Reduces.Name] != inherited[settings.Reduces.Name] {
 		p.refuse(errors.New("reducers and partitioning belong to the step that shuffles, such as Fold or Reduce, and not to its output"))
 	}
-	if s.job.Output == "" && s.kept == nil {
+	if s.job.Output == "" && s.kept == nil && !s.discards {
 		p.refuse(errors.New("the output's path is empty"))
 	}
+	if chosen.byKey && !s.byRecord {
+		p.refuse(errByKey)
+	}
+	s.job.Body.OwnParts = s.job.Body.OwnParts || chosen.byKey
 	records := d.feed
 	if p.observe != nil {
 		records = func(t *taskRun, emit func(K, V)) {

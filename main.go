@@ -1,14 +1,12 @@
 package rackfold
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
+	"github.com/rackfold/rackfold/internal/client"
 	"github.com/rackfold/rackfold/internal/cmdline"
 )
 
@@ -44,7 +42,7 @@ func Command[A any](name string, plan func(*Plan, A), args []string) int {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
 		return exitUsage
 	}
-	ctx, stop := interruptible()
+	ctx, stop := client.Interruptible()
 	defer stop()
 	_, err = Run(ctx, plan, planArgs, runOption(func(o *runOptions) {
 		o.settings, o.overwrite, o.console = line.Settings, line.Overwrite, os.Stderr
@@ -57,16 +55,4 @@ func Command[A any](name string, plan func(*Plan, A), args []string) int {
 		return exitInterrupted
 	}
 	return exitFailed
-}
-
-func interruptible() (context.Context, context.CancelFunc) {
-	// A reader of our stderr that goes away, such as head, must not end the job.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends us at once
-	return ctx, stop
 }

@@ -54,7 +54,7 @@ func (d Data[K, V]) Values() Data[struct{}, V] {
 
 // then returns the Data that run emits in the same tasks as in.
 func then[K, V, K2, V2 any](in Data[K, V], run func(*taskRun, *Emitter[K2, V2])) Data[K2, V2] {
-	s := new(stage)
+	s := in.plan.newStage()
 	return Data[K2, V2]{
 		plan: in.plan, route: route{in.origin, append(slices.Clip(in.stages), s)}, skipped: in.skipped,
 		feed: func(t *taskRun, emit func(K2, V2)) { run(t, newEmitter(t, s, emit)) },

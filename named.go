@@ -25,7 +25,7 @@ func NamedOutput[K, V any](p *Plan, name string) *Named[K, V] {
 	o := &origin{
 		input: plan.Input{Channel: c.number}, layout: format.Layout{Kind: format.Stored}, name: name, level: len(p.named) + 1,
 		unread: atUsersLine(fmt.Errorf("named output %q is never written, so its records would be lost: end it with a call such as WriteText", name)),
-		unfed:  atUsersLine(fmt.Errorf("named output %q would stay empty, since a mapper or a reducer runs only if its own result is used: write or Keep that too", name)),
+		unfed:  atUsersLine(fmt.Errorf("named output %q would stay empty, since a mapper or a reducer runs only if its own result is used: write that too, or end it with Discard", name)),
 	}
 	p.named = append(p.named, o)
 	return &Named[K, V]{Data[K, V]{plan: p, route: route{origin: o}, feed: c.read}, c}

@@ -1,6 +1,7 @@
 package rackfold
 
 import (
+	"errors"
 	"io"
 	"strconv"
 
@@ -16,6 +17,7 @@ type RunOption interface{ applyToRun(*runOptions) error }
 type stepOptions struct {
 	settings    settings.Settings
 	totalOrder  bool
+	byKey       bool
 	partitioner any // a Partitioner or a func(K, int) int, of the step's types if the user has made no mistake
 	dialect     *Dialect
 }
@@ -65,6 +67,13 @@ func PartitionBy[K, V any](partitioner Partitioner[K, V]) Option {
 func PartitionByKey[K any](partitioner func(key K, reduces int) int) Option {
 	return stepOption(func(o *stepOptions) { o.partitioner = partitioner })
 }
+
+// ByKey makes a write put each key's records in a folder of their own inside the output, which is named
+// after the key, with - between its fields. Bytes that a name cannot have are escaped as in a URL. Where
+// many keys come mixed, it writes many small files, so sort or reduce by the key first.
+func ByKey() Option { return stepOption(func(o *stepOptions) { o.byKey = true }) }
+
+var errByKey = errors.New("ByKey is an option only of WriteText, WriteCSV, WriteTSV, WriteJSON and Write")
 
 // Overwrite lets a job replace an output folder that holds only what an earlier job wrote there.
 func Overwrite() RunOption { return runOption(func(o *runOptions) { o.overwrite = true }) }

@@ -54,7 +54,7 @@ func ReadSplits[V any](p *Plan, path string, read func(file *io.SectionReader, s
 }
 
 func ownSource[V any](p *Plan, path string, kind format.Kind, read func(*format.Input, *Emitter[int64, V]) error) Data[int64, V] {
-	reader := new(stage)
+	reader := p.newStage()
 	d := source(p, plan.Input{Path: path}, format.Layout{Kind: kind}, func(t *taskRun, emit func(int64, V)) func(*format.Input) {
 		out := newEmitter(t, reader, func(offset int64, val V) {
 			if t.err == nil {

@@ -14,6 +14,7 @@ type Plan struct {
 	settings  settings.Settings
 	sinks     []*sink
 	named     []*origin
+	emitters  []emitting
 	channels  int
 	sideFiles []string
 	checks    []func(Result) error

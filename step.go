@@ -32,7 +32,9 @@ func (p *Plan) newStep(name string, options []Option) *step {
 	if s.partitioner != nil && s.totalOrder {
 		s.refuse(errors.New("it has both a total order and a partitioner; use one"))
 	}
-	s.dialect.refuseOutsideCSV(p)
+	if s.dialect.refuseOutsideCSV(p); s.byKey {
+		p.refuse(errByKey)
+	}
 	return s
 }
 
@@ -55,6 +57,7 @@ func resultOf[K, V any](s *step, reduce feed[K, V]) Data[K, V] {
 	if s.isSkipped() {
 		s.refuse(fmt.Errorf("it changes the records' types, so it cannot be skipped: %s must be above 0", settings.Reduces.Name))
 	}
+	s.plan.noteEmitting(emitting{step: s})
 	c, err := newChannel[K, V](s.plan)
 	if err != nil {
 		s.unstorable = atUsersLine(fmt.Errorf("step %q: its result goes on to another job: %w", s.name, err))

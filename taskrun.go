@@ -2,15 +2,11 @@ package rackfold
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/task"
 )
-
-// maxCounters stops a program that makes a counter of every key.
-const maxCounters = 100_000
 
 // taskRun is the state that one attempt's steps share.
 type taskRun struct {
@@ -60,8 +56,8 @@ func (t *taskRun) countOutput(records int64) {
 
 func (t *taskRun) newCounter(key counters.Key) *Counter {
 	counter := new(Counter)
-	if len(t.counters) == maxCounters {
-		t.fail(task.FatalError{Err: fmt.Errorf("the task has over %d counters; to count by key, emit the key and fold", maxCounters)})
+	if len(t.counters) == task.MaxCounters {
+		t.fail(task.ErrTooManyCounters)
 		return counter
 	}
 	// The names may be cut from the input, whose blocks they would pin.

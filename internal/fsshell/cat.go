@@ -16,7 +16,7 @@ func (c *call) cat() error {
 
 func (c *call) text() error {
 	c.eachArgument(func(it item) error {
-		return it.read(func(in io.Reader) error { return c.decode(it.Path, bufio.NewReader(in)) })
+		return it.read(func(in io.Reader) error { return c.decode(it, bufio.NewReader(in)) })
 	})
 	return nil
 }
@@ -25,20 +25,17 @@ func (c *call) text() error {
 const lastSequenceVersion = 6
 
 // decode trusts a file's first bytes before its suffix, as Hadoop does.
-func (c *call) decode(path string, in *bufio.Reader) error {
+func (c *call) decode(it item, in *bufio.Reader) error {
 	start, err := in.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	codec, err := compress.Of(path)
+	codec, err := compress.Of(it.Path)
 	switch {
 	case len(start) == 0:
 		return nil
 	case len(start) == 4 && string(start[:3]) == "SEQ" && start[3] <= lastSequenceVersion:
-		if c.PrintSequenceFile == nil {
-			return errors.New("it is a SequenceFile, which cannot be printed")
-		}
-		return c.PrintSequenceFile(c.Out, in)
+		return c.printSequence(it)
 	case bytes.HasPrefix(start, []byte{0x1f, 0x8b}):
 		codec = compress.Named("gzip")
 	case err != nil:

@@ -20,8 +20,6 @@ type Shell struct {
 	Store, Local storage.Editor
 	In           io.Reader
 	Out, Err     io.Writer
-	// PrintSequenceFile writes a whole SequenceFile's records as text. Without it, -text refuses such a file.
-	PrintSequenceFile func(out io.Writer, file io.Reader) error
 }
 
 const (

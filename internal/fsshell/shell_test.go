@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rackfold/rackfold/internal/record/compress"
+	"github.com/rackfold/rackfold/internal/record/seqfile"
 	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/storage/local"
 )
@@ -33,6 +34,14 @@ func compressed(t *testing.T, codec, text string) string {
 	return out.String()
 }
 
+func sequenceFile(t *testing.T) string {
+	var out bytes.Buffer
+	w := seqfile.NewWriter(&out, seqfile.Header{KeyClass: "org.apache.hadoop.io.Text", ValueClass: "org.apache.hadoop.io.IntWritable"}, 0)
+	must(t, w.Append([]byte("\x03key"), []byte{0, 0, 0, 7}))
+	must(t, w.Close())
+	return out.String()
+}
+
 // fixedOwners makes listings the same for every user.
 type fixedOwners struct{ local.Editor }
 
@@ -49,7 +58,7 @@ func play(t *testing.T, transcript string) {
 	t.Chdir(dir)
 	for name, content := range map[string]string{
 		"d/a": "a\n", "d/b": "bb", "d/_S": "", "d/.a.crc": "sum", "d/sub/c": "ccc\n", "big": strings.Repeat("x", 123456),
-		"odd/[x]": "odd\n", "odd/x": "x\n", "z/seq": "SEQ\x06", "z/text": "SEQUEL\n", "z/empty.gz": "", "z/cut.gz": "\x1f\x8b\x08",
+		"odd/[x]": "odd\n", "odd/x": "x\n", "z/seq": sequenceFile(t), "z/text": "SEQUEL\n", "z/empty.gz": "", "z/cut.gz": "\x1f\x8b\x08",
 		"z/a.gz": compressed(t, "gzip", "gz\n"), "z/bare": compressed(t, "gzip", "bare\n"), "z/a.zst": compressed(t, "zstd", "zst\n"),
 	} {
 		must(t, os.MkdirAll(filepath.Dir(name), 0o755))
@@ -63,10 +72,7 @@ func play(t *testing.T, transcript string) {
 	for _, step := range strings.Split(strings.ReplaceAll(transcript, "@", dir), "$ ")[1:] {
 		line, want, _ := strings.Cut(step, "\n")
 		var got, stderr strings.Builder
-		status := Shell{store, store, strings.NewReader("piped\n"), &got, &stderr, func(out io.Writer, _ io.Reader) error {
-			_, err := io.WriteString(out, "records\n")
-			return err
-		}}.Run(strings.Fields(line))
+		status := Shell{store, store, strings.NewReader("piped\n"), &got, &stderr}.Run(strings.Fields(line))
 		if got.Len() > 0 && !strings.HasSuffix(got.String(), "\n") {
 			got.WriteString("%\n")
 		}
@@ -151,7 +157,7 @@ $ -text z/*
 gz
 zst
 bare
-records
+key	7
 SEQUEL
 ! text: ‘z/cut.gz': unexpected EOF
 = 1

@@ -45,6 +45,7 @@ type Input struct {
 	// ByPart gives each file of the channel a map, so that a job with no reducers keeps the parts as they are.
 	ByPart    bool
 	Splitting Splitting
+	Lines     int // for ByLines; 0 leaves it to the settings
 	Generated bool
 	Rows      int64
 }

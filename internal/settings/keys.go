@@ -23,6 +23,8 @@ var (
 		"Greatest size of a split. A file's last split may be 10% larger.")
 	LocalBlockSize = define(input, "fs.local.block.size", byteCount(1), chosen,
 		"Block size of local files. Unset, it follows from the input's size, the ring and the slots.")
+	PackInput = define(input, "rackfold.input.pack", boolean, chosen,
+		"Let one map of a Go job read several files, as CombineText input does. Unset: true for over 100 small files, unless one of the three sizes is set.")
 	Recursive = define(input, "mapreduce.input.fileinputformat.input.dir.recursive mapred.input.dir.recursive", boolean, "false",
 		"Read the folders inside an input folder.")
 	IgnoreSubdirs = define(input, "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs", boolean, "false",

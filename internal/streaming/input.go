@@ -20,12 +20,14 @@ type inputFormat struct {
 	splitting plan.Splitting
 	// keyless is set if a mapper is sent only the values, unless a setting says otherwise.
 	keyless bool
-	read    func(a *attempt, in *format.Input, to target) (records int64, err error)
+	read    reader
 }
 
+type reader func(a *attempt, in *format.Input, to target) (records int64, err error)
+
 func (j *job) compileInput() (err error) {
-	sequence := func(convert func(writable.Type) (writable.Type, conversion)) inputFormat {
-		return inputFormat{layout: format.Layout{Kind: format.Sequence}, splitting: plan.OldAPI, read: readSequence(convert)}
+	sequence := func(read reader) inputFormat {
+		return inputFormat{layout: format.Layout{Kind: format.Sequence}, splitting: plan.OldAPI, read: read}
 	}
 	j.input, err = builtIn("-inputformat", cmp.Or(j.InputFormat, "Text"), "InputFormat", map[string]inputFormat{
 		"TextInputFormat":                 {splitting: plan.OldAPI, keyless: true, read: readByOffset(writable.Text)},
@@ -34,9 +36,9 @@ func (j *job) compileInput() (err error) {
 		"CombineTextInputFormat":          {splitting: plan.PackAll, read: readByOffset(writable.Text)},
 		"FixedLengthInputFormat":          {layout: format.Layout{Kind: format.Fixed, RecordLength: settings.RecordLength.Get(j.settings)}, splitting: plan.OldAPI, read: readByOffset(writable.Bytes)},
 		"WholeFileInputFormat":            {layout: format.Layout{Kind: format.Streams}, splitting: plan.OldAPI, keyless: true, read: readWhole},
-		"SequenceFileInputFormat":         sequence(asItIs),
-		"SequenceFileAsTextInputFormat":   sequence(asText),
-		"SequenceFileAsBinaryInputFormat": sequence(asBinary),
+		"SequenceFileInputFormat":         sequence(readWritables),
+		"SequenceFileAsTextInputFormat":   sequence(readWritablesAsText),
+		"SequenceFileAsBinaryInputFormat": sequence(readSerialised),
 	})
 	if err == nil && j.input.layout.Kind == format.Fixed && j.input.layout.RecordLength == 0 {
 		err = fmt.Errorf("FixedLengthInputFormat needs -D %s=BYTES", settings.RecordLength.Name)
@@ -56,7 +58,7 @@ func (a *attempt) readInput(to target) error {
 	return nil
 }
 
-func readByOffset(values writable.Type) func(*attempt, *format.Input, target) (int64, error) {
+func readByOffset(values writable.Type) reader {
 	return func(_ *attempt, in *format.Input, to target) (records int64, err error) {
 		emit, key := to(types{writable.Long, values}), make([]byte, 8)
 		for offset, record, ok := in.Next(); ok; offset, record, ok = in.Next() {
@@ -88,10 +90,7 @@ func readWhole(a *attempt, in *format.Input, to target) (int64, error) {
 		_, err := io.Copy(sinkWriter(emit), in.Stream)
 		return 1, err
 	}
-	content, err := io.ReadAll(io.LimitReader(in.Stream, int64(a.MaxRecord())+1))
-	if len(content) > a.MaxRecord() {
-		err = &format.BadInputError{Path: a.Split.Path, Reason: "as one record, the file is " + format.TooLarge(a.MaxRecord())}
-	}
+	content, err := in.ReadAll(a.MaxRecord())
 	if err != nil {
 		return 0, err
 	}
@@ -102,58 +101,48 @@ type sinkWriter sink
 
 func (s sinkWriter) Write(p []byte) (int, error) { return len(p), s(nil, p) }
 
-// conversion lends the payload that stands for a serialised Writable.
-type conversion func(serialised []byte) ([]byte, error)
-
-func asItIs(t writable.Type) (writable.Type, conversion) { return t, t.Payload }
-
-func asText(t writable.Type) (writable.Type, conversion) {
-	var text []byte
-	return writable.Text, func(serialised []byte) ([]byte, error) {
-		payload, err := t.Payload(serialised)
-		if err != nil || t == writable.Text {
-			return payload, err
-		}
-		text = t.AppendText(text[:0], payload)
-		return text, nil
+func readWritables(_ *attempt, in *format.Input, to target) (int64, error) {
+	file, err := in.Writables()
+	if err != nil {
+		return 0, fmt.Errorf("%w; SequenceFileAsBinaryInputFormat passes any on as bytes", err)
 	}
+	records, err := emitAll(file.Next, func() sink { return to(types{file.Keys, file.Values}) })
+	return records, cmp.Or(err, file.Err())
 }
 
-// asBinary is nil, since it needs to know no class.
-var asBinary func(writable.Type) (writable.Type, conversion)
+func readWritablesAsText(a *attempt, in *format.Input, to target) (int64, error) {
+	return readWritables(a, in, func(t types) sink {
+		emit := to(types{writable.Text, writable.Text})
+		var text []byte
+		return func(key, value []byte) error {
+			text = t.key.AppendText(text[:0], key)
+			keySize := len(text)
+			text = t.value.AppendText(text, value)
+			return emit(text[:keySize], text[keySize:])
+		}
+	})
+}
 
-func readSequence(convert func(writable.Type) (writable.Type, conversion)) func(*attempt, *format.Input, target) (int64, error) {
-	converter := func(class string) (writable.Type, conversion, error) {
-		if convert == nil {
-			return writable.Bytes, func(serialised []byte) ([]byte, error) { return serialised, nil }, nil
-		}
-		stored, err := writable.TypeOf(class)
-		t, c := convert(stored)
-		return t, c, err
+// readSerialised needs to know no class.
+func readSerialised(_ *attempt, in *format.Input, to target) (int64, error) {
+	if in.Sequence == nil {
+		return 0, nil
 	}
-	return func(a *attempt, in *format.Input, to target) (records int64, err error) {
-		file := in.Sequence
-		if file == nil {
-			return 0, nil
+	return emitAll(in.Sequence.Next, func() sink { return to(types{writable.Bytes, writable.Bytes}) })
+}
+
+// emitAll opens its sink at the first record, since an empty file has no types.
+func emitAll(next func() (offset int64, key, value []byte, ok bool), open func() sink) (records int64, err error) {
+	var emit sink
+	for _, key, value, ok := next(); ok; _, key, value, ok = next() {
+		if emit == nil {
+			emit = open()
 		}
-		keyType, convertKey, keyErr := converter(file.KeyClass)
-		valueType, convertValue, valueErr := converter(file.ValueClass)
-		if err := cmp.Or(keyErr, valueErr); err != nil {
-			return 0, &format.BadInputError{Path: a.Split.Path, Reason: err.Error() + "; SequenceFileAsBinaryInputFormat passes any on as bytes"}
+		if records, err = records+1, emit(key, value); err != nil {
+			break
 		}
-		emit := to(types{keyType, valueType})
-		for offset, key, value, ok := file.Next(); ok; offset, key, value, ok = file.Next() {
-			key, keyErr = convertKey(key)
-			value, valueErr = convertValue(value)
-			if err := cmp.Or(keyErr, valueErr); err != nil {
-				return records, &format.BadInputError{Path: a.Split.Path, Offset: offset, Reason: "the record is corrupt: " + err.Error()}
-			}
-			if records, err = records+1, emit(key, value); err != nil {
-				break
-			}
-		}
-		return records, err
 	}
+	return records, err
 }
 
 // fileURI spells a path as Hadoop gives it to a command, with nothing escaped.

@@ -10,6 +10,8 @@ const (
 	// maxOpenFolders bounds the memory and the open files of output by key.
 	maxOpenFolders = 64
 	maxFolderName  = 255
+	// maxReopenings stops keys that come in no order from making a file for nearly every record.
+	maxReopenings = 1000
 )
 
 // Folders keeps a writer, of type W, for each folder of an output by key. When too many are open it
@@ -19,8 +21,9 @@ type Folders[W any] struct {
 	Open  func(folder, suffix string) (W, error)
 	Close func(W) error
 
-	open  []openFolder[W] // the last used is last
-	files map[string]int
+	open       []openFolder[W] // the last used is last
+	files      map[string]int
+	reopenings int
 }
 
 type openFolder[W any] struct {
@@ -50,6 +53,10 @@ func (f *Folders[W]) For(key string) (writer W, err error) {
 		f.files = map[string]int{}
 	}
 	if f.files[key]++; f.files[key] > 1 {
+		if f.reopenings++; f.reopenings > maxReopenings {
+			return writer, FatalError{fmt.Errorf("output by key would make a file for nearly every record, since over %d keys come mixed; "+
+				"sort by that key first: with Sort in Go, or with a reducer such as cat in Streaming", maxOpenFolders)}
+		}
 		suffix = fmt.Sprintf("-%05d", f.files[key])
 	}
 	if writer, err = f.Open(folder, suffix); err == nil {

@@ -111,7 +111,7 @@ func (j *Job) share(input plan.Input, wholes []format.Split, size, weight int64)
 	case input.Generated && !trial:
 		return each(format.SplitRows(input.Rows, max(settings.Maps.Or(s, partsFor(size)), 1))), nil
 	case input.Splitting == plan.ByLines:
-		splits, err := format.CutByLines(j.site.Store, wholes, settings.LinesPerMap.Get(s))
+		splits, err := format.CutByLines(j.site.Store, wholes, cmp.Or(input.Lines, settings.LinesPerMap.Get(s)))
 		return each(splits), err
 	}
 	block := settings.LocalBlockSize.Or(s, j.blockSize(weight))
@@ -173,6 +173,9 @@ func (j *Job) blockSize(weight int64) int64 {
 
 // manySmallFiles is false for a user who has set a size, and so expects Hadoop's splits.
 func manySmallFiles(files []format.Split, splitSize int64, s settings.Settings) bool {
+	if pack, set := settings.PackInput.Lookup(s); set {
+		return pack
+	}
 	for _, key := range []settings.Key[int64]{settings.SplitMinSize, settings.SplitMaxSize, settings.LocalBlockSize} {
 		if _, set := key.Lookup(s); set {
 			return false

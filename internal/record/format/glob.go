@@ -17,10 +17,14 @@ import (
 
 const maxAlternatives = 100_000
 
-func isGlob(pattern string) bool { return strings.ContainsAny(pattern, `*?[{\`) }
+// ErrBadGlob completes a sentence that starts with the pattern.
+var ErrBadGlob = errors.New(`is not a valid glob; put \ before a [, { or } that is part of a name`)
 
-// glob returns the sorted matches of one of Hadoop's patterns, in which ** is the same as *.
-func glob(store storage.Store, pattern string) ([]storage.Info, error) {
+// IsGlob reports whether a path has a character that a glob gives a meaning.
+func IsGlob(pattern string) bool { return strings.ContainsAny(pattern, `*?[{\`) }
+
+// Glob returns the sorted matches of one of Hadoop's patterns, in which ** is the same as *.
+func Glob(store storage.Store, pattern string) ([]storage.Info, error) {
 	var matches []storage.Info
 	pending := []string{pattern}
 	for expanded := 0; len(pending) > 0; expanded++ {
@@ -58,11 +62,11 @@ func walk(store storage.Store, dir string, names []string, matches []storage.Inf
 		}
 		return append(matches, info), nil
 	}
-	if !isGlob(names[0]) {
+	if !IsGlob(names[0]) {
 		return walk(store, path.Join(dir, names[0]), names[1:], matches)
 	}
 	if !doublestar.ValidatePattern(names[0]) {
-		return nil, fmt.Errorf(`%q is not a valid glob; put \ before a [, { or } that is part of a name`, names[0])
+		return nil, fmt.Errorf("%q %w", names[0], ErrBadGlob)
 	}
 	entries, err := store.List(dir)
 	if err != nil {

@@ -63,8 +63,8 @@ func match(store storage.Store, pattern string) ([]storage.Info, error) {
 	info, err := store.Stat(resolved)
 	matches := []storage.Info{info}
 	switch {
-	case err != nil && isGlob(pattern):
-		if matches, err = glob(store, pattern); err != nil {
+	case err != nil && IsGlob(pattern):
+		if matches, err = Glob(store, pattern); err != nil {
 			return nil, fmt.Errorf("input %s: %w", pattern, err)
 		}
 		if len(matches) == 0 {

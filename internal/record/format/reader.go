@@ -190,6 +190,15 @@ func (s *stream) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// ReadAll returns all of Stream, as one record.
+func (in *Input) ReadAll(maxRecord int) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(in.Stream, int64(maxRecord)+1))
+	if len(content) > maxRecord {
+		return nil, &BadInputError{in.split.Path, 0, "as one record, the file is " + TooLarge(maxRecord)}
+	}
+	return content, err
+}
+
 // Err returns the failure that ended the records or the stream early.
 func (in *Input) Err() error {
 	if s, ok := in.Stream.(*stream); ok {
