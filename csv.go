@@ -13,35 +13,6 @@ import (
 	"github.com/rackfold/rackfold/internal/task"
 )
 
-// Dialect says how a CSV file differs from the usual. It is also an [Option] of [Data.WriteCSV].
-type Dialect struct {
-	// Separator is what stands between fields. If it is 0, a comma is written, and a file's header
-	// decides among comma, semicolon, tab and | for reading.
-	Separator byte
-	// NoHeader is for files whose columns are the struct's fields, in order.
-	NoHeader bool
-	// NoQuotes is for files in which " is text like any other, such as those of [Data.WriteText].
-	NoQuotes bool
-}
-
-func (d Dialect) applyToStep(options *stepOptions) error {
-	options.dialect = &d
-	return d.check()
-}
-
-func (d Dialect) check() error {
-	if d.Separator == '"' || d.Separator == '\n' || d.Separator == '\r' || d.Separator > '\x7f' {
-		return fmt.Errorf("%q cannot separate fields: use an ASCII character other than a quote or a line's end", d.Separator)
-	}
-	return nil
-}
-
-func (d *Dialect) refuseOutsideCSV(p *Plan) {
-	if d != nil {
-		p.refuse(errors.New("a Dialect is an option only of WriteCSV and WriteTSV"))
-	}
-}
-
 // CSV reads a struct from each row, keyed by offset. A quoted field may hold separators and line ends.
 //
 // Each file's header says which column is which. A field takes the column with its csv tag, its json
@@ -75,7 +46,8 @@ func readTable[T any](p *Plan, path string, separator byte, dialects []Dialect) 
 	if err != nil {
 		p.refuse(fmt.Errorf("CSV: %w", err))
 	}
-	layout := format.Layout{Kind: format.CSV, Dialect: format.Dialect(dialect), Columns: codec.Names(columns, format.ColumnKey)}
+	dialect.adapt(columns)
+	layout := format.Layout{Kind: format.CSV, Dialect: dialect.layout(), Columns: codec.Names(columns, format.ColumnKey)}
 	return source(p, plan.Input{Path: path}, layout, func(t *taskRun, emit func(int64, T)) func(*format.Input) {
 		var zero T
 		val, arena := new(T), new(codec.Arena)
@@ -109,12 +81,15 @@ func cellError(column string, cell []byte, err error) error {
 	if len(cell) == 0 {
 		return fmt.Errorf("column %q is empty; if it may be, make its field a pointer", column)
 	}
+	if spelling, ok := errors.AsType[codec.SpellingError](err); ok {
+		return fmt.Errorf("column %q: %w%s", column, err, otherSpellings(spelling.Type, cell))
+	}
 	return fmt.Errorf("column %q: %w", column, err)
 }
 
 // WriteCSV writes the columns that [Data.WriteText] would, quoted where they need it, under a header in
 // each part. They are named as [CSV] reads them; a key or a value that is no struct is "key" or "value".
-// A [Dialect] may be among the options.
+// [Header] and a [Dialect] may be among the options.
 func (d Data[K, V]) WriteCSV(dir string, options ...Option) { d.writeTable(dir, ',', options) }
 
 // WriteTSV is [Data.WriteCSV] with tabs.
@@ -145,7 +120,12 @@ func (d Data[K, V]) writeTable(dir string, separator byte, options []Option) {
 		}
 	})
 	if chosen.dialect != nil {
-		dialect = format.Dialect(*chosen.dialect)
+		dialect = chosen.dialect.layout()
+		chosen.dialect.adapt(columns)
 	}
+	if chosen.header != nil && len(chosen.header) != len(names) {
+		d.plan.refuse(fmt.Errorf("the Header has %d names, but the columns are %q", len(chosen.header), names))
+	}
+	copy(names, chosen.header)
 	dialect.Separator = cmp.Or(dialect.Separator, separator)
 }

@@ -119,3 +119,25 @@ func TestFailuresAreToldOnceWithTheirPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondLoopOverAKeysValuesFails(t *testing.T) {
+	b := newBox(t, "in", "a 1\na 2\nb 3\n")
+	loops := func(firstStops bool) plan {
+		return func(p *rackfold.Plan) {
+			rackfold.Reduce("r", pairs(p, b.in), func(key string, vals *rackfold.Values[string], out *textPairs) error {
+				for range vals.All() {
+					if firstStops {
+						break
+					}
+				}
+				for val := range vals.All() {
+					out.Emit(key, val)
+				}
+				return nil
+			}).WriteText(b.out)
+		}
+	}
+	b.fails(`can be read only once(?s).*failure_test.go`, loops(false))
+	b.run(loops(true))
+	b.WantOutput("out", "a\t2\n")
+}

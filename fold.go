@@ -56,7 +56,7 @@ type folder[K, V any] struct {
 
 func (f folder[K, V]) fold(vals *Values[V]) V {
 	folded, _ := vals.Next()
-	for val := range vals.All() {
+	for val, ok := vals.Next(); ok; val, ok = vals.Next() {
 		folded = f.combiner(folded, val)
 	}
 	return folded

@@ -89,6 +89,8 @@ func TestUnfitFilesNameTheCause(t *testing.T) {
 		{"a.json", "{\"id\":1}\n{\"id\":\"2\"}\n", `offset 9: bad record: .*cannot unmarshal string`},
 		{"a.json", "[{\"id\":1}]\n", `jq -c`},
 		{"a.json", "{\n  \"id\": 1\n}\n", `jq -c`},
+		{"a.json", compressed(t, "gzip", "{}\n"), `this is gzip data.*add .gz`},
+		{"a.csv", compressed(t, "zstd", "user_id,name\n"), `this is zstd data.*add .zst`},
 		{"a.json", "null\n", `it is null`},
 		{"a.json", "{\"name\":\"\xe9\"}\n", `not UTF-8`},
 	} {
@@ -177,14 +179,44 @@ func TestCellsWithTheirOwnSpelling(t *testing.T) {
 
 func TestSpellingsOfTime(t *testing.T) {
 	type row struct{ At time.Time }
-	b := newBox(t, "in", "at\n2026-03-01\n2026/03/01\n2026/03/01 00:00\n2026-03-01T01:00:00.000+0100\n2026-03-01 02:00:00+02\n",
+	b := newBox(t, "in", "at\n2026-03-01\n2026/03/01\n2026/03/01 00:00\n2026-03-01T01:00:00.000+0100\n2026-03-01 02:00:00+02\n"+
+		"2026-03-01 01:00+01:00\n2026-03-01 00:00:00 UTC\n2026-03-01 01:00:00 +0100\n",
 		"ambiguous", "at\n03/01/2026\n", "json", `{"at":"2026-03-01 00:00:00"}`)
 	b.run(func(p *rackfold.Plan) {
 		rackfold.CSV[row](p, b.in).Write(b.out, func(dst []byte, _ int64, r row) []byte { return r.At.UTC().AppendFormat(dst, time.DateTime) })
 	})
-	b.WantOutput("out", strings.Repeat("2026-03-01 00:00:00", 5))
-	b.fails(`"03/01/2026" is not a time such as`, func(p *rackfold.Plan) { rackfold.CSV[row](p, b.Path("ambiguous")).Keep("rows") })
+	b.WantOutput("out", strings.Repeat("2026-03-01 00:00:00", 8))
+	b.fails(`"03/01/2026" is not a time such as.*TimeLayout`, func(p *rackfold.Plan) { rackfold.CSV[row](p, b.Path("ambiguous")).Keep("rows") })
 	b.fails(`read any other as a string`, func(p *rackfold.Plan) { rackfold.JSONLines[row](p, b.Path("json")).Keep("rows") })
+}
+
+func TestADialectSpellsNumbersAndTimesBothWays(t *testing.T) {
+	type row struct {
+		At    time.Time
+		Total *float64
+	}
+	german := rackfold.Dialect{Separator: ';', DecimalComma: true, TimeLayout: "2.1.2006"}
+	b := newBox(t, "in", "at;total\n3.1.2026;2,5\n4.1.2026;\n", "thousands", "at;total\n3.1.2026;1.250\n")
+	b.run(func(p *rackfold.Plan) {
+		rows := rackfold.CSV[row](p, b.in, german).Values()
+		rows.WriteCSV(b.Path("usual"))
+		rows.WriteCSV(b.out, german, rackfold.Header("Tag", "Summe"))
+	})
+	b.WantOutput("usual", "At,Total\n2026-01-03T00:00:00Z,2.5\n2026-01-04T00:00:00Z,\n")
+	b.WantOutput("out", "Tag;Summe\n3.1.2026;2,5\n4.1.2026;\n")
+	b.fails(`"1.250" has a point`, func(p *rackfold.Plan) { rackfold.CSV[row](p, b.Path("thousands"), german).Discard() })
+	b.fails(`"2,5" is not a number.*DecimalComma`, func(p *rackfold.Plan) { rackfold.CSV[struct{ Total float64 }](p, b.in).Discard() })
+	b.fails(`the Header has 1 names, but the columns are \["key" "value"\]`, func(p *rackfold.Plan) { p.Lines(b.in).WriteCSV(b.out, rackfold.Header("x")) })
+}
+
+func TestAJSONFieldThatNearlyMatchesIsRefused(t *testing.T) {
+	b := newBox(t, "in", `{"userid":1,"user_id":2,"trip":{"odo_m":5}}`)
+	type trip struct{ OdoM int }
+	b.fails("field OdoM .* calls it \"odo_m\"; tag it `json:\"odo_m\"`", func(p *rackfold.Plan) { rackfold.JSONLines[struct{ Trip *trip }](p, b.in).Discard() })
+	b.run(func(p *rackfold.Plan) {
+		rackfold.JSONLines[struct{ UserID, Absent int }](p, b.in).Values().WriteText(b.out)
+	})
+	b.WantOutput("out", "1\t0\n")
 }
 
 func TestColumnNames(t *testing.T) {

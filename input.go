@@ -94,6 +94,7 @@ func rawSource[V any](p *Plan, input plan.Input, layout format.Layout) Data[int6
 type splitReader[K, V any] func(t *taskRun, emit func(K, V)) func(*format.Input)
 
 func source[K, V any](p *Plan, input plan.Input, layout format.Layout, reader splitReader[K, V]) Data[K, V] {
+	layout.RefuseCompressed = true
 	return Data[K, V]{plan: p, route: route{origin: &origin{input: input, layout: layout}}, feed: reader.feed}
 }
 

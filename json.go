@@ -11,6 +11,9 @@ import (
 	"github.com/rackfold/rackfold/internal/task"
 )
 
+// linesCheckedForNames is how many of a task's lines are searched for a name that a field nearly has.
+const linesCheckedForNames = 20
+
 // JSONLines reads a T from each line, by the rules and tags of [encoding/json], keyed by offset. Blank
 // lines are passed over, and any other that does not fit is a bad record: see [Emitter.BadRecord].
 // Fields that T lacks cost little, so declare only those that you need. See [Plan.Lines] for path.
@@ -20,13 +23,20 @@ func JSONLines[T any](p *Plan, path string) Data[int64, T] {
 	}
 	return source(p, plan.Input{Path: path}, format.Layout{}, func(t *taskRun, emit func(int64, T)) func(*format.Input) {
 		var zero T
-		val := new(T)
+		val, unchecked := new(T), linesCheckedForNames
 		return func(in *format.Input) {
 			for t.next(in) {
 				line := bytes.TrimSpace(t.record)
 				if len(line) == 0 {
 					t.inputRecords--
 					continue
+				}
+				if unchecked > 0 {
+					unchecked--
+					if err := codec.CheckJSONNames(line, reflect.TypeFor[T](), format.ColumnKey); err != nil {
+						t.fail(task.FatalError{Err: err})
+						return
+					}
 				}
 				*val = zero
 				if err := codec.DecodeJSON(line, val); err != nil {
@@ -57,5 +67,5 @@ func (d Data[K, V]) WriteJSON(dir string, options ...Option) {
 			}
 			return append(dst, '\n')
 		}
-	}).dialect.refuseOutsideCSV(d.plan)
+	}).refuseOutsideCSV(d.plan)
 }

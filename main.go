@@ -54,5 +54,8 @@ func Command[A any](name string, plan func(*Plan, A), args []string) int {
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
+	if errors.As(err, new(refusal)) {
+		return exitUsage
+	}
 	return exitFailed
 }

@@ -20,6 +20,7 @@ type stepOptions struct {
 	byKey       bool
 	partitioner any // a Partitioner or a func(K, int) int, of the step's types if the user has made no mistake
 	dialect     *Dialect
+	header      []string
 }
 
 type runOptions struct {

@@ -23,7 +23,7 @@ func (d Data[K, V]) WriteText(dir string, options ...Option) {
 	columns := d.columns("WriteText")
 	d.write(dir, options, func(t *taskRun) func([]byte, K, V) []byte {
 		return textEncoder[K, V](columns, settings.OutputSeparator.Get(t.Settings))
-	}).dialect.refuseOutsideCSV(d.plan)
+	}).refuseOutsideCSV(d.plan)
 }
 
 // textEncoder serves one goroutine.
@@ -52,7 +52,7 @@ func (d Data[K, V]) columns(caller string) []codec.Column {
 
 // Write writes exactly the bytes that encode appends to dst for each record. See [Data.WriteText] for dir.
 func (d Data[K, V]) Write(dir string, encode func(dst []byte, key K, val V) []byte, options ...Option) {
-	d.write(dir, options, func(*taskRun) func([]byte, K, V) []byte { return encode }).dialect.refuseOutsideCSV(d.plan)
+	d.write(dir, options, func(*taskRun) func([]byte, K, V) []byte { return encode }).refuseOutsideCSV(d.plan)
 }
 
 // WriteFiles writes a format of your own, with one call to write for each part file. It may range over
@@ -64,7 +64,7 @@ func (d Data[K, V]) WriteFiles(dir string, write func(file io.Writer, records it
 		})
 		counted.lend(t, func(records iter.Seq2[K, V]) error { return returnedBy(write, write(t.Output, records)) })
 		return written
-	}).dialect.refuseOutsideCSV(d.plan)
+	}).refuseOutsideCSV(d.plan)
 }
 
 // Discard ends a plan like a write, but keeps nothing: for the sake of its counters and named outputs.
@@ -72,7 +72,7 @@ func (d Data[K, V]) Discard(options ...Option) {
 	d.end(&sink{discards: true}, "the discarded result", options, func(t *taskRun, records feed[K, V]) (discarded int64) {
 		records(t, func(K, V) { discarded++ })
 		return discarded
-	}).dialect.refuseOutsideCSV(d.plan)
+	}).refuseOutsideCSV(d.plan)
 }
 
 // encoder appends a record to a part's buffer.

@@ -55,7 +55,12 @@ func (p *Plan) Setting(key string) string { return p.settings.Text(key) }
 func (p *Plan) Check(check func(Result) error) { p.checks = append(p.checks, check) }
 
 // Refuse stops the plan before anything runs, with err as the program's error, as for an unfit argument.
-func (p *Plan) Refuse(err error) { p.mistakes = append(p.mistakes, err) }
+// To [Command] it is a wrong command line.
+func (p *Plan) Refuse(err error) { p.mistakes = append(p.mistakes, refusal{err}) }
+
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
 
 // refuse records a mistake at the user's line, if err is not nil.
 func (p *Plan) refuse(err error) {

@@ -15,6 +15,8 @@ type Reducer[K, V, K2, V2 any] func(key K, vals *Values[V], out *Emitter[K2, V2]
 type Values[V any] struct {
 	groups  *run.Groups
 	decoder *codec.Decoder[V]
+	// rangedOver is set once a loop has reached this key's last value.
+	rangedOver bool
 }
 
 // Next returns the next value, if there is one.
@@ -26,17 +28,22 @@ func (v *Values[V]) Next() (val V, ok bool) {
 	return val, ok
 }
 
-// All yields the values that have not been read.
+// All yields the values that have not been read. A loop after one that read them all panics.
 func (v *Values[V]) All() iter.Seq[V] {
 	return func(yield func(V) bool) {
-		for val, ok := v.Next(); ok && yield(val); {
+		if v.rangedOver {
+			panic("a key's values can be read only once: do the work in one loop, or keep them with slices.Collect(vals.All())")
+		}
+		val, ok := v.Next()
+		for ok && yield(val) {
 			val, ok = v.Next()
 		}
+		v.rangedOver = !ok
 	}
 }
 
 func (s *shuffle[K, V]) newValues(groups *run.Groups) *Values[V] {
-	return &Values[V]{groups, s.values.NewDecoder()}
+	return &Values[V]{groups: groups, decoder: s.values.NewDecoder()}
 }
 
 // shuffleAll starts a step that shuffles in's records as they are.
@@ -56,6 +63,7 @@ func reducing[K, V, K2, V2 any](s *shuffle[K, V], grouped bool, reducer Reducer[
 	return func(t *taskRun, emit func(K2, V2)) {
 		vals, out := s.newValues(t.Groups), newEmitter(t, nil, emit)
 		s.eachKey(t, grouped, func(key K) {
+			vals.rangedOver = false
 			if err := reducer(key, vals, out); err != nil {
 				t.fail(returnedBy(reducer, err))
 			}
@@ -69,7 +77,10 @@ func ReduceTask[K, V, K2, V2 any](name string, in Data[K, V], reducer func(group
 	s := shuffleAll(name, in, options)
 	groups := feed[K, *Values[V]](func(t *taskRun, emit func(K, *Values[V])) {
 		vals := s.newValues(t.Groups)
-		s.eachKey(t, false, func(key K) { emit(key, vals) })
+		s.eachKey(t, false, func(key K) {
+			vals.rangedOver = false
+			emit(key, vals)
+		})
 	})
 	return resultOrInput(s.step, in, func(t *taskRun, emit func(K2, V2)) {
 		groups.lend(t, func(groups iter.Seq2[K, *Values[V]]) error {

@@ -50,7 +50,7 @@ func TestMistakesCiteTheUsersLine(t *testing.T) {
 		`CSV: field lost`:                                    func(p *rackfold.Plan) { rackfold.CSV[hidden](p, b.in) },
 		`CSV: field L of .*\[\]int cannot be read from text`: func(p *rackfold.Plan) { rackfold.CSV[struct{ L []int }](p, b.in) },
 		`CSV: a row needs a struct`:                          func(p *rackfold.Plan) { rackfold.CSV[string](p, b.in) },
-		`a Dialect is an option only of WriteCSV`:            func(p *rackfold.Plan) { zeros[int, int](p).WriteText(out, rackfold.Dialect{}) },
+		`a Dialect or a Header is an option only of WriteCSV`:            func(p *rackfold.Plan) { zeros[int, int](p).WriteText(out, rackfold.Dialect{}) },
 		`belong to the step that shuffles`:                   func(p *rackfold.Plan) { zeros[int, int](p).WriteText(out, rackfold.Reducers(2)) },
 		`step "r": its result goes on to another job: .*lost`: func(p *rackfold.Plan) {
 			made := rackfold.Reduce("r", zeros[int, int](p), func(int, *rackfold.Values[int], *rackfold.Emitter[int, hidden]) error { return nil })

@@ -55,7 +55,7 @@ func (d Data[K, V]) Keep(name string, options ...Option) {
 		d.plan.refuse(fmt.Errorf("Keep(%q): %w", name, err))
 	}
 	s := &sink{job: plan.Job{Keep: c.number}, kept: &keptData{name: name, channel: c, key: reflect.TypeFor[K](), value: reflect.TypeFor[V]()}}
-	d.end(s, name, options, c.storeAll).dialect.refuseOutsideCSV(d.plan)
+	d.end(s, name, options, c.storeAll).refuseOutsideCSV(d.plan)
 }
 
 // Each calls visit for each record that [Data.Keep] kept under name, in the order of a written

@@ -3,6 +3,7 @@ package rackfold
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"reflect"
@@ -65,7 +66,8 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 	if request.Plan, err = p.build(planFunction, request.Program); err != nil {
 		return Result{}, err
 	}
-	request.Program.Fingerprint = request.Fingerprint()
+	request.Program.Fingerprint, request.Program.Flags = request.Fingerprint(), map[string]string{}
+	flag.Visit(func(f *flag.Flag) { request.Program.Flags[f.Name] = f.Value.String() })
 	if test != nil {
 		underTest(&request, test, planFunction)
 	}
@@ -123,6 +125,14 @@ func rebuildNamed(program wire.Program) ([]task.Body, error) {
 	function, named := planFunctions.Load(program.Plan)
 	if !named {
 		return nil, fmt.Errorf("the worker's call to rackfold.Init lacks the plan %s; name every plan in one call", program.Plan)
+	}
+	// A worker never gets to main's flag.Parse, and its tasks would silently see the defaults.
+	for name, value := range program.Flags {
+		if f := flag.Lookup(name); f != nil && f.Value.String() != value {
+			if err := f.Value.Set(value); err != nil || f.Value.String() != value {
+				return nil, fmt.Errorf("the flag -%s=%s cannot be set in a worker; call flag.Parse before rackfold.Init", name, value)
+			}
+		}
 	}
 	return new(Plan).rebuild(function, program)
 }

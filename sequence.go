@@ -141,5 +141,5 @@ func WriteSequenceFile[K, V Writable](d Data[K, V], dir string, options ...Optio
 		})
 		t.fail(part.Close())
 		return written
-	}).dialect.refuseOutsideCSV(d.plan)
+	}).refuseOutsideCSV(d.plan)
 }

@@ -11,7 +11,9 @@ import (
 func roundTrip[K, V rackfold.Writable](t *testing.T, key K, val V) {
 	t.Run(fmt.Sprintf("%T,%T", key, val), func(t *testing.T) {
 		b := newBox(t)
-		b.run(func(p *rackfold.Plan) { rackfold.WriteSequenceFile(rows(p, 1, func(int) (K, V) { return key, val }), b.in) })
+		b.run(func(p *rackfold.Plan) {
+			rackfold.WriteSequenceFile(rows(p, 1, func(int) (K, V) { return key, val }), b.in)
+		})
 		result := b.run(func(p *rackfold.Plan) { rackfold.SequenceFile[K, V](p, b.in).Keep("read") })
 		var got []any
 		b.Must(rackfold.Each(result, "read", func(key K, val V) error { got = append(got, key, val); return nil }))

@@ -32,7 +32,7 @@ func (p *Plan) newStep(name string, options []Option) *step {
 	if s.partitioner != nil && s.totalOrder {
 		s.refuse(errors.New("it has both a total order and a partitioner; use one"))
 	}
-	if s.dialect.refuseOutsideCSV(p); s.byKey {
+	if s.refuseOutsideCSV(p); s.byKey {
 		p.refuse(errByKey)
 	}
 	return s

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"flag"
 	"strings"
 	"testing"
 
@@ -54,4 +55,20 @@ func TestRunRefusesAPlanThatInitLacks(t *testing.T) {
 	if _, err := b.call(t.Context(), examples.TeraSort); err == nil || !strings.Contains(err.Error(), "pass it to rackfold.Init") {
 		t.Errorf("got %v", err)
 	}
+}
+
+var wanted = flag.String("wanted", "default", "the line that keepFlagged keeps")
+
+func keepFlagged(p *rackfold.Plan, a paths) {
+	p.Lines(a.In).Filter(func(_ int64, line string) bool { return line == *wanted }).Values().WriteText(a.Out)
+}
+
+func TestFlagsParsedAfterInitReachTheWorkers(t *testing.T) {
+	if err := flag.Set("wanted", "given"); err != nil { // before the tests that run side by side
+		t.Fatal(err)
+	}
+	b := newBox(t, "in", "default\ngiven\n")
+	_, err := b.call(t.Context(), keepFlagged)
+	b.Must(err)
+	b.WantOutput("out", "given\n")
 }

@@ -1,6 +1,7 @@
 package rackfoldtest
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,24 +21,22 @@ func Input(t testing.TB, content string) string {
 // Output returns a temporary path that does not exist yet, as an output must not.
 func Output(t testing.TB) string { return filepath.Join(t.TempDir(), "output") }
 
-// Lines returns the lines of an output's part files, in order and without their endings.
+// Lines returns the lines of an output's part files, in order and without their endings. That includes
+// those in the folders of [rackfold.ByKey].
 func Lines(t testing.TB, dir string) (lines []string) {
 	t.Helper()
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), "part-") {
-			continue
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.HasPrefix(entry.Name(), "part-") {
+			return err
 		}
-		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
-		if err != nil {
-			t.Fatal(err)
-		}
+		data, err := os.ReadFile(path)
 		for line := range strings.Lines(string(data)) {
 			lines = append(lines, strings.TrimSuffix(line, "\n"))
 		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	return lines
 }

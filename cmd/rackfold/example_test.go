@@ -134,7 +134,11 @@ func TestSmallExamplesRefuse(t *testing.T) {
 		"secondarysort in out":      "/in, offset 0: bad record: no number follows",
 		"logstats in out":           `/in, offset 0: bad record: it needs "time"`,
 	} {
-		runExample(b, 1, line).Says(want)
+		status := 2
+		if strings.Contains(want, "bad record") {
+			status = 1
+		}
+		runExample(b, status, line).Says(want)
 		b.WantNone("out")
 	}
 }

@@ -230,21 +230,24 @@ func (c *command) synopsis() string {
 
 func (c *command) help() Help {
 	text := fmt.Sprintf("Usage: %s\n", c.synopsis())
-	described := ""
+	described, width := "", 0
+	for _, f := range c.arguments {
+		width = max(width, len(f.name))
+	}
 	for _, f := range c.arguments {
 		help := f.help
 		if f.fallback != nil {
 			help = strings.TrimSpace(fmt.Sprintf("%s (default %s)", help, *f.fallback))
 		}
 		if help != "" {
-			described += fmt.Sprintf("  %-8s %s\n", f.name, help)
+			described += fmt.Sprintf("  %-*s   %s\n", width, f.name, help)
 		}
 	}
 	if described != "" {
 		text += "\nArguments:\n" + described
 	}
 	return Help(text + "\nOptions:\n" + c.flags.FlagUsages() + `
-Settings, which docs/settings.md lists:
+Settings, by Hadoop's keys (Rackfold's docs/settings.md lists them):
   -D key=value   set one, such as -D mapreduce.job.reduces=4
   -conf FILE     read some from one of Hadoop's XML files
 `)

@@ -2,7 +2,6 @@ package fsshell
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 
@@ -36,8 +35,8 @@ func (c *call) decode(it item, in *bufio.Reader) error {
 		return nil
 	case len(start) == 4 && string(start[:3]) == "SEQ" && start[3] <= lastSequenceVersion:
 		return c.printSequence(it)
-	case bytes.HasPrefix(start, []byte{0x1f, 0x8b}):
-		codec = compress.Named("gzip")
+	case compress.StartedBy(start) != nil:
+		codec = compress.StartedBy(start)
 	case err != nil:
 		return err
 	case codec == nil:

@@ -33,6 +33,7 @@ type Program struct {
 	Args        []byte
 	Settings    settings.Settings
 	Fingerprint string
+	Flags       map[string]string // those of package flag that the client has set
 }
 
 // Assignment is one attempt.

@@ -54,6 +54,12 @@ func ParserFor(t reflect.Type) (Parser, error) {
 	}
 }
 
+// SpellingError is text that is not a value of Type.
+type SpellingError struct {
+	Type reflect.Type
+	error
+}
+
 func parser[T any](wanted string, parse func(string) (T, error)) Parser {
 	return func(text string, p unsafe.Pointer) error {
 		value, err := parse(text)
@@ -64,7 +70,7 @@ func parser[T any](wanted string, parse func(string) (T, error)) Parser {
 		case errors.Is(err, strconv.ErrRange):
 			return fmt.Errorf("%.100q is out of range for %T", text, value)
 		default:
-			return fmt.Errorf("%.100q is not %s", text, wanted)
+			return SpellingError{reflect.TypeFor[T](), fmt.Errorf("%.100q is not %s", text, wanted)}
 		}
 	}
 }
@@ -92,7 +98,8 @@ func floatParser[F float32 | float64]() Parser {
 
 var timeLayouts = []string{
 	time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
-	"2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04", "2006-01-02T15:04",
+	"2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04", "2006-01-02T15:04", "2006-01-02 15:04Z07:00",
+	"2006-01-02T15:04Z07:00", "2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05 Z0700",
 }
 
 // parseTime takes only spellings with the year first, which cannot be misread. With no zone, it is UTC.
@@ -100,7 +107,7 @@ func parseTime(text string) (t time.Time, err error) {
 	if len(text) > 4 && text[4] == '/' {
 		text = strings.Replace(text, "/", "-", 2)
 	}
-	if len(text) == len(time.DateOnly) {
+	if text = strings.TrimSuffix(text, " UTC"); len(text) == len(time.DateOnly) {
 		return time.Parse(time.DateOnly, text)
 	}
 	for _, layout := range timeLayouts {

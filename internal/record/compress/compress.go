@@ -129,6 +129,16 @@ func OfClass(class string) *Codec {
 	return find(func(c *Codec) bool { return c.Class == class })
 }
 
+// StartedBy returns the codec whose mark data starts with, or nil. Only marks that no text starts with count.
+func StartedBy(data []byte) *Codec {
+	for mark, name := range map[string]string{"\x1f\x8b\x08": "gzip", "\x28\xb5\x2f\xfd": "zstd"} {
+		if string(data[:min(len(data), len(mark))]) == mark {
+			return Named(name)
+		}
+	}
+	return nil
+}
+
 // Of returns a file's codec, or nil for a plain file. Compression that we cannot undo is refused,
 // since reading it as text would give a wrong result in silence.
 func Of(file string) (*Codec, error) {

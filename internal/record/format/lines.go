@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/rackfold/rackfold/internal/record/compress"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -37,7 +39,7 @@ func newLines(w *window, start int64, layout Layout, quotes *quoteState, skipped
 		r.skipLength = layout.SkipLength
 	}
 	if r.base == 0 {
-		r.checkStart()
+		r.checkStart(layout)
 	}
 	for more := start > 0; more && r.offset() <= start; {
 		more = r.discardLine()
@@ -45,12 +47,15 @@ func newLines(w *window, start int64, layout Layout, quotes *quoteState, skipped
 	return r, r.err
 }
 
-func (r *lines) checkStart() {
+func (r *lines) checkStart(layout Layout) {
 	if r.more(); r.quotes != nil {
 		r.quotes = r.quotes.atFileStart(r.buf)
 	}
 	if r.delimiter == nil && (bytes.HasPrefix(r.buf, []byte("\xff\xfe")) || bytes.HasPrefix(r.buf, []byte("\xfe\xff"))) {
 		r.refuse(0, "this is UTF-16 text, which cannot be cut into lines by bytes; convert it with: iconv -f UTF-16 -t UTF-8")
+	}
+	if codec := compress.StartedBy(r.buf); codec != nil && layout.RefuseCompressed {
+		r.refuse(0, "this is "+codec.Name+" data, but a codec goes by a file's name; add "+codec.Suffix+" to that")
 	}
 }
 

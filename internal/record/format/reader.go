@@ -41,6 +41,8 @@ type Layout struct {
 	Delimiter    string // ends a line; if empty, LF, CRLF and CR do
 	SkipLength   int64  // lines this long or longer, with their endings, are skipped; 0 for none
 	MaxRecord    int    // a longer record fails the task
+	// RefuseCompressed fails on lines that start as a compressed file does. Hadoop passes them on.
+	RefuseCompressed bool
 
 	Dialect
 	Columns  []string // those wanted of a CSV file
