@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,15 +15,20 @@ import (
 // maxOtherErrors keeps the cause on the screen.
 const maxOtherErrors = 3
 
+// incidental is what differs each time that one error strikes: attempts' ids, addresses, times and process ids.
+var incidental = regexp.MustCompile(`(attempt|task)_\w+|0x[0-9a-f]+|\d\d:\d\d:\d\d([.,]\d+)?|\d{4,}`)
+
+func essence(message string) string { return incidental.ReplaceAllString(message, "") }
+
 // explainFailure tells the error that ended a job, and before it each different one, once.
 func (c *coordinator) explainFailure(j *runningJob, cause ids.Attempt) string {
 	failures := 0
-	told, others := map[string]bool{j.errors[cause]: true}, []string(nil)
+	told, others := map[string]bool{essence(j.errors[cause]): true}, []string(nil)
 	for _, id := range slices.SortedFunc(maps.Keys(j.errors), func(a, b ids.Attempt) int { return cmp.Compare(a.String(), b.String()) }) {
 		if id.Task == cause.Task {
 			failures++
 		}
-		if message := j.errors[id]; !told[message] {
+		if message := essence(j.errors[id]); !told[message] {
 			told[message], others = true, append(others, c.describeAttempt(j, id, 1))
 		}
 	}
