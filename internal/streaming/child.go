@@ -37,10 +37,11 @@ func (c *command) run(a *attempt, in source, out target) error {
 	}
 	var group sync.WaitGroup
 	var feedErr error
-	var timedOut bool
-	reporter := &reporter{attempt: a, prefix: settings.ReporterPrefix.Get(a.Settings)}
+	var timedOut, failed bool
+	var status syscall.WaitStatus
+	reporter := newReporter(a, place)
 	timeout := time.Duration(settings.TaskTimeout.Get(a.Settings)) * time.Millisecond
-	exited := make(chan struct{})
+	exited, decoded := make(chan struct{}), make(chan struct{})
 	kill := func() { _ = child.Process.Kill() } // fails only if it has ended
 	group.Go(func() {
 		if feedErr = c.feed(in, pipes.stdin); errors.Is(feedErr, errNotRead) {
@@ -59,23 +60,34 @@ func (c *command) run(a *attempt, in source, out target) error {
 	group.Go(func() {
 		_ = child.Wait() // ProcessState tells how it ended
 		close(exited)
-		pipes.childExited()
+		status = child.ProcessState.Sys().(syscall.WaitStatus)
+		patience := timeout
+		// A command may object to a sample, as grep does to one with no match. A real fault shows in the maps.
+		if failed = (status.Signaled() || status.ExitStatus() != 0) && settings.ExitIsFailure.Get(a.Settings) && !a.Sampling(); failed {
+			patience = time.Nanosecond // its records are of no use
+		}
+		pipes.childExited(patience, decoded)
 	})
 	name := fmt.Sprintf("the output of %s", c)
 	decodeErr := c.out.decode(pipes.stdout, name, a.MaxRecord(), out(c.out.types()))
 	if decodeErr != nil && !pipes.stdout.ended {
 		kill()
 	}
+	close(decoded)
 	group.Wait()
-	status := child.ProcessState.Sys().(syscall.WaitStatus)
+	c.noteOddities(a, pipes.stdout)
 	switch {
 	case feedErr != nil || decodeErr != nil && !pipes.stdout.ended:
 		return cmp.Or(feedErr, decodeErr)
 	case timedOut:
 		return fmt.Errorf("%s was killed after %v in which it neither read nor wrote; to show that it is alive, print reporter:status:TEXT on stderr, or raise %s%s",
-			c, timeout, settings.TaskTimeout.Name, reporter.lastWords(place))
-	case (status.Signaled() || status.ExitStatus() != 0) && settings.ExitIsFailure.Get(a.Settings):
-		return fmt.Errorf("%s %s%s", c, describeExit(status), reporter.lastWords(place))
+			c, timeout, settings.TaskTimeout.Name, reporter.lastWords())
+	case failed && status.ExitStatus() == 1 && isGrep(c.program()) && len(reporter.tail) == 0:
+		return fmt.Errorf("%s exited with status 1, by which grep says that no line matched; to allow that, add -D %s=false", c, settings.ExitIsFailure.Name)
+	case failed:
+		return fmt.Errorf("%s %s%s", c, describeExit(status), reporter.lastWords())
+	case pipes.stdout.overran:
+		return fmt.Errorf("%s ended, but %v later a process that it left behind was still writing records; wait for that process, or send its output elsewhere", c, timeout)
 	default:
 		return cmp.Or(decodeErr, reporter.err)
 	}

@@ -2,6 +2,7 @@ package streaming
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/settings"
@@ -26,6 +27,10 @@ type command struct {
 }
 
 func (c *command) String() string { return fmt.Sprintf("the %s %#q", c.role, c.line) }
+
+func (c *command) program() string { return filepath.Base(c.words[0].text) }
+
+func isGrep(program string) bool { return strings.HasSuffix(program, "grep") }
 
 type word struct {
 	text   string
@@ -58,7 +63,7 @@ func splitCommand(line string) (words []word) {
 	var quote byte
 	start := 0
 	for i := 0; i <= len(line); i++ {
-		if i < len(line) && line[i] != quote && (quote != 0 || strings.IndexByte(` '"`, line[i]) < 0) {
+		if i < len(line) && (quote != 0 && line[i] != quote || quote == 0 && strings.IndexByte(` '"`, line[i]) < 0) {
 			continue
 		}
 		if i > start {

@@ -52,20 +52,30 @@ func (p *inPipe) finish() {
 // outPipe is a command's stdout or stderr.
 type outPipe struct {
 	pipe
+	start     [4]byte
 	lingering atomic.Bool
-	ended     bool
+	// Once overdue is set, only what the pipe then holds is waited for: up to last bytes in all.
+	overdue atomic.Bool
+	last    *int64
+	// Besides at its real end, the stream ends if a process that was left behind is silent, or overruns.
+	ended, silent, overran bool
 }
 
 func (p *outPipe) Read(data []byte) (int, error) {
 	if p.lingering.Load() {
 		p.linger()
 	}
+	if p.last == nil && p.overdue.Load() {
+		p.last = new(p.moved.Load() + int64(pending(p.ours)))
+	}
 	n, err := p.ours.Read(data)
-	p.moved.Add(int64(n))
+	moved := p.moved.Add(int64(n))
+	copy(p.start[min(moved-int64(n), int64(len(p.start))):], data[:n])
 	if errors.Is(err, os.ErrDeadlineExceeded) && pending(p.ours) > 0 { // it was we who were slow
 		return 0, nil
 	}
-	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, io.EOF) {
+	p.silent, p.overran = errors.Is(err, os.ErrDeadlineExceeded), p.last != nil && moved > *p.last
+	if p.silent || p.overran || errors.Is(err, io.EOF) {
 		p.ended, err = true, io.EOF
 	}
 	return n, err
@@ -98,10 +108,19 @@ func newPipes() (*pipes, error) {
 
 func (p *pipes) childStarted() { closeAll(p.stdout.theirs, p.stderr.theirs) }
 
-func (p *pipes) childExited() {
-	p.stdin.finish()
+// childExited lets what the command left behind go on writing records for patience, or for ever if that is 0.
+// It returns when those have been decoded. Talk on stderr alone keeps nothing waiting.
+func (p *pipes) childExited(patience time.Duration, decoded <-chan struct{}) {
+	exit := time.Now()
+	closeAll(p.stdin.theirs) // our writes now fail, unless something still reads them
 	p.stdout.linger()
 	p.stderr.linger()
+	if patience > 0 {
+		defer time.AfterFunc(patience, func() { p.stdout.overdue.Store(true) }).Stop()
+	}
+	<-decoded
+	p.stdin.finish()
+	time.AfterFunc(lingerLimit-time.Since(exit), func() { p.stderr.overdue.Store(true) })
 }
 
 func (p *pipes) close() {

@@ -1,7 +1,6 @@
 package streaming
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -20,6 +20,9 @@ func (j *job) preflight(shipped string) error {
 		program, err := findProgram(c.words[0].text, shipped)
 		if err != nil {
 			err = j.explainMissing(c.words[0].text, err)
+			if at := strings.IndexAny(c.words[0].text, "|<>;&"); at >= 0 && !isFile(c.words[0].text) {
+				err = fmt.Errorf("no shell runs it, so %c is only part of a name; %s", c.words[0].text[at], c.shellAdvice())
+			}
 		}
 		if err == nil {
 			err = j.checkInterpreter(program, c.words[0].text, shipped)
@@ -55,38 +58,42 @@ func (j *job) explainMissing(name string, err error) error {
 	}
 }
 
-func head(path string) []byte {
+func firstLine(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil // a program may be executable and yet not readable
+		return "" // a program may be executable and yet not readable
 	}
 	defer func() { _ = file.Close() }()
 	start, _ := io.ReadAll(io.LimitReader(file, 512))
-	return start
+	line, _, _ := strings.Cut(string(start), "\n")
+	return line
 }
 
 func (j *job) checkInterpreter(program, name, shipped string) error {
-	line, _, _ := bytes.Cut(head(program), []byte("\n"))
-	switch {
-	case bytes.HasPrefix(line, []byte("\xef\xbb\xbf#!")):
+	line := firstLine(program)
+	if strings.HasPrefix(line, byteOrderMark+"#!") {
 		return fmt.Errorf("%s starts with a byte order mark, which hides its #! line; save it as UTF-8 without one", name)
-	case bytes.HasPrefix(line, []byte("\xff\xfe#\x00!")) || bytes.HasPrefix(line, []byte("\xfe\xff\x00#")):
-		return fmt.Errorf("%s is saved as UTF-16; convert it with: iconv -f UTF-16 -t UTF-8", name)
-	case !bytes.HasPrefix(line, []byte("#!")):
-		return nil
-	case bytes.HasSuffix(line, []byte("\r")):
-		return crlfError(name)
 	}
-	words := strings.Fields(string(line[len("#!"):]))
-	if len(words) == 0 {
-		return nil
+	// A script with no #! line goes to the shell.
+	err := checkSaving(line, name, true)
+	line, named := strings.CutPrefix(line, "#!")
+	words := strings.Fields(line)
+	if err != nil || !named || len(words) == 0 {
+		return err
 	}
 	interpreter := words[0]
-	if filepath.Base(interpreter) == "env" && len(words) > 1 && isFile(interpreter) {
-		// With options of its own, or another PATH, only env knows what it will find.
-		if interpreter = words[1]; strings.HasPrefix(interpreter, "-") || slices.ContainsFunc(j.Env, func(v string) bool { return strings.HasPrefix(v, "PATH=") }) {
-			return nil
-		}
+	switch viaEnv := filepath.Base(interpreter) == "env" && len(words) > 1 && isFile(interpreter); {
+	case !strings.Contains(interpreter, "/") && !isFile(filepath.Join(shipped, interpreter)):
+		return fmt.Errorf("%s names its interpreter with no path; make its first line #!/usr/bin/env %s", name, interpreter)
+	case !viaEnv:
+	case strings.HasPrefix(words[1], "-"): // with options of its own, only env knows what it will find
+		return nil
+	case len(words) > 2 && runtime.GOOS == "linux":
+		return fmt.Errorf("%s has several words after env, which Linux takes for one name; make its first line #!%s -S %s", name, interpreter, strings.Join(words[1:], " "))
+	case slices.ContainsFunc(j.Env, func(v string) bool { return strings.HasPrefix(v, "PATH=") }):
+		return nil
+	default:
+		interpreter = words[1]
 	}
 	if _, err := findProgram(interpreter, shipped); err != nil {
 		return fmt.Errorf("%s asks in its first line for the interpreter %s, which is not there; install it, or change that line", name, interpreter)
@@ -94,27 +101,43 @@ func (j *job) checkInterpreter(program, name, shipped string) error {
 	return nil
 }
 
-func crlfError(name string) error {
-	return fmt.Errorf("%s has Windows line ends (CRLF), which become part of its commands; mend it with: tr -d '\\r' < %s > fixed && mv fixed %[2]s", name, name)
+// checkSaving judges a script by its first line. Interpreters do not read UTF-16, and a strict one, such as a
+// shell, takes a CR or a byte order mark for part of a word.
+func checkSaving(line, name string, strict bool) error {
+	switch {
+	case isUTF16([]byte(line)):
+		return fmt.Errorf("%s is saved as UTF-16; convert it with: iconv -f UTF-16 -t UTF-8", name)
+	case !strict || strings.Contains(line, "\x00"): // which no text has, and every binary
+		return nil
+	case strings.HasSuffix(line, "\r"):
+		return fmt.Errorf("%s has Windows line ends (CRLF), which become part of its commands; mend it with: tr -d '\\r' < %s > fixed && mv fixed %[2]s", name, name)
+	case strings.HasPrefix(line, byteOrderMark) && !strings.HasPrefix(line, byteOrderMark+"#"): // a spoilt comment does no harm
+		return fmt.Errorf("%s starts with a byte order mark, which becomes part of its first command; save it as UTF-8 without one", name)
+	default:
+		return nil
+	}
 }
 
 var redirection = regexp.MustCompile(`^[12&]?>|^<[^>]*$`)
 
 // checkNoShell lets such a word pass where it is an argument that works: cut -d | -f 1, or grep > -c.
 func (c *command) checkNoShell(shipped string) error {
-	program := filepath.Base(c.words[0].text)
-	takesPattern := program == "tr" || strings.HasSuffix(program, "grep")
+	program := c.program()
+	takesPattern := program == "tr" || isGrep(program)
+	isProgram := func(name string) bool {
+		_, err := findProgram(name, shipped)
+		return err == nil || isFile(name)
+	}
 	operands := 0
 	for i := 1; i < len(c.words); i++ {
 		w := c.words[i]
-		joins := slices.Contains([]string{"|", "||", "&&", ";"}, w.text) && i+1 < len(c.words) && !c.words[i+1].quoted
-		if joins {
-			_, err := findProgram(c.words[i+1].text, shipped)
-			joins = err == nil || isFile(c.words[i+1].text)
+		joins := slices.Contains([]string{"|", "||", "&&", ";"}, w.text) && i+1 < len(c.words) && !c.words[i+1].quoted && isProgram(c.words[i+1].text)
+		if next, glued := strings.CutPrefix(w.text, "|"); glued && isProgram(next) {
+			joins = true
 		}
 		isValue := slices.Contains([]string{"-d", "-t", "-F", "-e"}, c.words[i-1].text) || takesPattern && (operands == 0 || program == "tr" && operands == 1)
 		if !w.quoted && (joins || !isValue && redirection.MatchString(w.text)) {
-			return fmt.Errorf("no shell runs it, so %s is only an argument of %s; put it in a script, or write -%s %s", w.text, program, c.role, c.inShell())
+			return fmt.Errorf("no shell runs it, so %s is only an argument of %s; %s", w.text, program, c.shellAdvice())
 		}
 		if !strings.HasPrefix(w.text, "-") {
 			operands++
@@ -123,8 +146,8 @@ func (c *command) checkNoShell(shipped string) error {
 	return nil
 }
 
-// inShell spells the option's value for the user's shell, with a quote that the command does not hold.
-func (c *command) inShell() string {
+// shellAdvice spells the option's value for the user's shell, with a quote that the command does not hold.
+func (c *command) shellAdvice() string {
 	wrapped := `sh -c "` + c.line + `"`
 	switch {
 	case strings.Contains(c.line, `"`) && strings.Contains(c.line, "'"):
@@ -132,28 +155,33 @@ func (c *command) inShell() string {
 	case strings.Contains(c.line, `"`):
 		wrapped = "sh -c '" + c.line + "'"
 	}
-	return "'" + strings.ReplaceAll(wrapped, "'", `'\''`) + "'"
+	return fmt.Sprintf("put it in a script, or write -%s '%s'", c.role, strings.ReplaceAll(wrapped, "'", `'\''`))
 }
 
 var (
 	interpreters = regexp.MustCompile(`^(python|pypy|ruby|perl|php|node|Rscript|lua|bash|dash|zsh|sh)[\d.]*$`)
 	takesFile    = regexp.MustCompile(`^([gmn]?awk|sed)$`)
 	shells       = regexp.MustCompile(`^(ba|da|z)?sh$`)
+	// These are the common switches that take no value, and leave the script to follow.
+	switches = regexp.MustCompile(`^((ba|da|z)?sh -[euxv]+|(python|pypy)[\d.]* -[uBOEIsS]+|(perl|ruby)[\d.]* -[wanpl]+)$`)
 )
 
 // checkScripts finds the script of `python3 x.py` and of `awk -f x.awk`.
 func (j *job) checkScripts(c *command, shipped string) error {
-	program := filepath.Base(c.words[0].text)
-	for i := 1; i < len(c.words); i++ {
+	program, first := c.program(), 1
+	for first < len(c.words) && switches.MatchString(program+" "+c.words[first].text) {
+		first++
+	}
+	for i := first; i < len(c.words); i++ {
 		name, before := c.words[i].text, c.words[i-1].text
-		isScript := interpreters.MatchString(program) && !strings.HasPrefix(name, "-") && (i == 1 || i == 2 && before == "-u") ||
+		isScript := interpreters.MatchString(program) && i == first && !strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "+") ||
 			takesFile.MatchString(program) && before == "-f" && name != "-"
+		if !isScript {
+			continue
+		}
 		path := name
 		if !filepath.IsAbs(name) {
 			path = filepath.Join(shipped, name)
-		}
-		if !isScript {
-			continue
 		}
 		if _, err := os.Stat(path); err != nil {
 			if shells.MatchString(program) && !strings.Contains(name, "/") { // a shell may search the PATH
@@ -163,8 +191,8 @@ func (j *job) checkScripts(c *command, shipped string) error {
 			}
 			return j.explainMissing(name, err)
 		}
-		if line, _, _ := bytes.Cut(head(path), []byte("\n")); shells.MatchString(program) && bytes.HasSuffix(line, []byte("\r")) {
-			return crlfError(name)
+		if err := checkSaving(firstLine(path), name, shells.MatchString(program)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/task"
 )
 
@@ -24,48 +25,72 @@ const (
 // reporter reads a command's stderr: reports, and lines for the attempt's log.
 type reporter struct {
 	attempt *attempt
-	prefix  string
-	tail    []string
-	status  string
-	err     error
+	// relative leaves out the attempt's own folders, so that one error reads alike from every attempt.
+	relative *strings.Replacer
+	tail     []string
+	status   string
+	err      error
+}
+
+func newReporter(a *attempt, place *workplace) *reporter {
+	return &reporter{attempt: a, relative: strings.NewReplacer(place.dir+"/./", "", place.dir+"/", "", place.dir, ".", place.temp, "$TMPDIR", a.Shipped+"/", "")}
 }
 
 func (r *reporter) read(stderr io.Reader) {
-	in, log := bufio.NewReaderSize(stderr, maxReportLine), bufio.NewWriter(os.Stderr)
-	counter, status := []byte(r.prefix+"counter:"), []byte(r.prefix+"status:")
-	for whole := true; ; {
-		line, err := in.ReadSlice('\n')
-		cut := err == bufio.ErrBufferFull //nolint:errorlint // it is never wrapped
+	in, log := bufio.NewScanner(stderr), bufio.NewWriter(os.Stderr)
+	in.Buffer(nil, 2*maxReportLine)
+	in.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		size := lineSize(data, atEOF)
+		if size == 0 {
+			_ = log.Flush() // before a wait, so that the log can be followed
+			return 0, nil, nil
+		}
+		return size, data[:size], nil
+	})
+	prefix := settings.ReporterPrefix.Get(r.attempt.Settings)
+	counter, status := []byte(prefix+"counter:"), []byte(prefix+"status:")
+	for whole := true; in.Scan(); {
+		line := in.Bytes()
+		cut := len(line) >= maxReportLine && !bytes.ContainsAny(line[len(line)-1:], "\r\n")
 		switch {
-		case len(line) == 0:
 		case whole && !cut && bytes.HasPrefix(line, counter):
 			if !r.count(string(line[len(counter):])) {
-				_, _ = fmt.Fprintf(log, "warning: not of the form %sGROUP,NAME,AMOUNT: %s", counter, line)
+				_, _ = fmt.Fprintf(log, "warning: not of the form %sGROUP,NAME,AMOUNT: %s\n", counter, bytes.TrimSpace(line))
 			}
 		case whole && !cut && bytes.HasPrefix(line, status):
-			r.status = printable(line[len(status):])
+			r.status = printable(string(line[len(status):]))
 		default:
 			if _, _ = log.Write(line); whole { // a job does not fail for its log
-				r.tail = append(r.tail[max(len(r.tail)-tailLines+1, 0):], printable(line))
+				r.tail = append(r.tail[max(len(r.tail)-tailLines+1, 0):], string(line))
 			}
 		}
-		if whole = !cut; in.Buffered() == 0 {
-			_ = log.Flush()
-		}
-		if err != nil && !cut {
-			return
-		}
+		whole = !cut
+	}
+	_ = log.Flush()
+}
+
+// lineSize is 0 if data does not tell. As in Hadoop a lone CR ends a line too: progress bars draw with it.
+func lineSize(data []byte, atEOF bool) int {
+	switch end := bytes.IndexAny(data, "\r\n"); {
+	case end >= 0 && bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2
+	case end >= 0 && (data[end] == '\n' || end+1 < len(data)):
+		return end + 1
+	case atEOF || len(data) >= maxReportLine:
+		return len(data)
+	default:
+		return 0
 	}
 }
 
 // printable keeps a line short, and from driving the terminal that it is quoted on.
-func printable(line []byte) string {
+func printable(line string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, fmt.Sprintf("%.*s", tailLineLength, bytes.TrimRight(line, " \r\n")))
+	}, fmt.Sprintf("%.*s", tailLineLength, strings.TrimRight(line, " \r\n")))
 }
 
 func (r *reporter) count(report string) bool {
@@ -89,11 +114,13 @@ func (r *reporter) count(report string) bool {
 	return true
 }
 
-// lastWords leaves out the attempt's own folder, so that one error reads alike from every attempt.
-func (r *reporter) lastWords(place *workplace) string {
+func (r *reporter) lastWords() string {
 	text := ", and wrote nothing on stderr"
 	if len(r.tail) > 0 {
-		text = "; its stderr ends:\n" + strings.NewReplacer(place.dir+"/./", "", place.dir+"/", "", r.attempt.Shipped+"/", "").Replace(strings.Join(r.tail, "\n"))
+		text = "; its stderr ends:"
+	}
+	for _, line := range r.tail {
+		text += "\n" + printable(r.relative.Replace(line))
 	}
 	if r.status != "" {
 		text += "\nits last status was: " + strings.TrimSpace(r.status)

@@ -19,8 +19,8 @@ import (
 
 // workplace is the folder and the environment of an attempt's commands.
 type workplace struct {
-	root, dir string
-	env       []string
+	root, dir, temp string
+	env             []string
 }
 
 func (a *attempt) makeWorkplace() (*workplace, error) {
@@ -29,8 +29,8 @@ func (a *attempt) makeWorkplace() (*workplace, error) {
 	if err != nil {
 		return nil, err
 	}
-	place, temp := &workplace{root: root, dir: filepath.Join(root, "work")}, filepath.Join(root, "tmp")
-	err = errors.Join(os.Mkdir(place.dir, 0o700), os.Mkdir(temp, 0o700))
+	place := &workplace{root: root, dir: filepath.Join(root, "work"), temp: filepath.Join(root, "tmp")}
+	err = errors.Join(os.Mkdir(place.dir, 0o700), os.Mkdir(place.temp, 0o700))
 	for _, link := range a.job.Links {
 		err = cmp.Or(err, os.Symlink(filepath.Join(a.Shipped, link), filepath.Join(place.dir, link)))
 	}
@@ -41,7 +41,7 @@ func (a *attempt) makeWorkplace() (*workplace, error) {
 		}
 	}
 	exported, _ := export(a.Settings.WithDefaults().With(a.taskSettings()))
-	place.env = slices.Concat(os.Environ(), exported, []string{"HADOOP_ROOT_LOGGER=", "PWD=" + place.dir}, a.job.Env, []string{"TMPDIR=" + temp})
+	place.env = slices.Concat(os.Environ(), exported, []string{"HADOOP_ROOT_LOGGER=", "PWD=" + place.dir}, a.job.Env, []string{"TMPDIR=" + place.temp})
 	return place, err
 }
 
