@@ -10,7 +10,7 @@ import (
 )
 
 func streamingCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:                "streaming -input PATH -output DIR -mapper COMMAND -reducer COMMAND",
 		Short:              "Run a Hadoop Streaming job",
 		DisableFlagParsing: true,
@@ -18,6 +18,8 @@ func streamingCommand() *cobra.Command {
 			return exitStatus(streaming.Main(cmd.CommandPath(), args, os.Stderr))
 		},
 	}
+	cmd.SetHelpFunc(func(*cobra.Command, []string) { streaming.Main(cmd.CommandPath(), []string{"-help"}, os.Stderr) })
+	return cmd
 }
 
 func jarCommand() *cobra.Command {

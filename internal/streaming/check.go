@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/settings"
@@ -57,21 +59,27 @@ func (l *line) runCheck(ctx context.Context, j *job, dir string, console io.Writ
 		ways = append(ways, way{"with the combiner", cause, combining}, way{"with the combiner and other splits", cause, combining.With(few)})
 	}
 	var want results
+	var firstMaps int64
 	for i, w := range ways {
 		s := l.spec
 		s.Output, s.OutputFormat = filepath.Join(dir, fmt.Sprint("check", i)), ""
 		var got results
-		if err = l.submit(ctx, s, base.With(w.settings), io.Discard); err == nil {
+		totals, err := l.submit(ctx, s, base.With(w.settings), io.Discard)
+		if err == nil {
 			got, err = readResults(s.Output, settings.OutputSeparator.Get(base))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
+		launched := totals.Get(counters.Launched.Of(ids.Map))
 		if i == 0 {
-			want = got
+			want, firstMaps = got, launched
+			j.warnOfOddities(totals, console)
 			_, _ = fmt.Fprintf(console, "On %s, %s: %d keys\n", sampled, w.name, len(want))
 		} else if report := got.differences(want); report != "" {
 			return fmt.Errorf("%s, %s%s", w.name, report, w.cause)
+		} else if i == 1 && launched == firstMaps {
+			_, _ = fmt.Fprintf(console, "warning: not checked %s, which gave the same maps; small or compressed files, NLine and WholeFile are cut in only one way\n", w.name)
 		} else {
 			_, _ = fmt.Fprintf(console, "The same %s\n", w.name)
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/client"
+	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/hadoop/writable"
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/format"
@@ -62,6 +63,7 @@ func Main(name string, args []string, console io.Writer) int {
 }
 
 func (l *line) run(ctx context.Context, console io.Writer) error {
+	l.findPipes()
 	j, err := compile(l.spec, l.settings)
 	if err == nil && j.order.partitioning == byFile && !j.mapOnly {
 		if err = l.readCuts(j.shuffled.key); err == nil {
@@ -77,8 +79,13 @@ func (l *line) run(ctx context.Context, console io.Writer) error {
 	for _, warning := range slices.Concat(l.warnings, j.warnings) {
 		_, _ = fmt.Fprintf(console, "warning: %s\n", warning)
 	}
+	submit := func() error {
+		totals, err := l.submit(ctx, l.spec, l.settings, console)
+		j.warnOfOddities(totals, console)
+		return err
+	}
 	if !l.check && l.Output != pipePath && !slices.Contains(l.Inputs, pipePath) {
-		return l.submit(ctx, l.spec, l.settings, console)
+		return submit()
 	}
 	space, err := scratch.Open(l.settings, local.Store{})
 	if err != nil {
@@ -86,23 +93,24 @@ func (l *line) run(ctx context.Context, console io.Writer) error {
 	}
 	defer func() { _ = space.Remove() }() // else the next run clears it
 	dir := space.Dirs[0]
-	if err := l.spoolStdin(ctx, dir); err != nil {
+	if err := l.spoolStdin(ctx, dir, j.input.layout.Kind == format.Lines); err != nil {
 		return scratch.Explain(err, dir)
 	}
 	switch {
 	case l.check:
 		return l.runCheck(ctx, j, dir, console)
 	case l.Output != pipePath:
-		return l.submit(ctx, l.spec, l.settings, console)
+		return submit()
 	}
 	l.Output = filepath.Join(dir, "stdout")
-	if err := l.submit(ctx, l.spec, l.settings, console); err != nil {
+	if err := submit(); err != nil {
 		return err
 	}
-	return printParts(ctx, l.Output)
+	return l.printParts(ctx, l.Output)
 }
 
-func (l *line) submit(ctx context.Context, s spec, set settings.Settings, console io.Writer) error {
+// submit runs a job, and returns its counters if it succeeds.
+func (l *line) submit(ctx context.Context, s spec, set settings.Settings, console io.Writer) (counters.Set, error) {
 	output, _ := local.Store{}.Resolve(s.Output) // the run reports a fault
 	inputs := make([]string, len(s.Inputs))
 	for i, input := range s.Inputs {
@@ -114,11 +122,11 @@ func (l *line) submit(ctx context.Context, s spec, set settings.Settings, consol
 	})
 	j, err := compile(s, set)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var args bytes.Buffer
 	if err := gob.NewEncoder(&args).Encode(s); err != nil {
-		return err
+		return nil, err
 	}
 	p := plan.Plan{
 		Jobs: []plan.Job{{
@@ -137,8 +145,11 @@ func (l *line) submit(ctx context.Context, s spec, set settings.Settings, consol
 			p.SideFiles = append(p.SideFiles, file.Path)
 		}
 	}
-	_, err = client.Run(ctx, client.Request{Plan: p, Program: wire.Program{Plan: planName, Args: args.Bytes(), Settings: set}, Overwrite: l.overwrite, Console: console})
-	return err
+	outcomes, err := client.Run(ctx, client.Request{Plan: p, Program: wire.Program{Plan: planName, Args: args.Bytes(), Settings: set}, Overwrite: l.overwrite, Console: console})
+	if err != nil {
+		return nil, err
+	}
+	return outcomes[0].Counters, nil
 }
 
 // readCuts reads TotalOrderPartitioner's file, which may be a shipped one.
