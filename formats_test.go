@@ -84,6 +84,7 @@ func TestUnfitFilesNameTheCause(t *testing.T) {
 		{"a.csv", "user_id, name\n1, \"Ann\"\n", `field 2: a blank stands before its quote`},
 		{"a.tsv", "user_id\tname\n1\t\"Al\" Lee\n", `goes on after its closing quote.*NoQuotes`},
 		{"a.csv", "\xff\xfeu\x00", `UTF-16.*iconv`},
+		{"a.csv", "i\x00d\x00\r\x00\n\x00", `is UTF-16 text`},
 		{"a.csv.gz", "user_id,name\n", `not gzip data`},
 		{"a.csv.gz", compressed(t, "gzip", "user_id,name\n1,Ann\n")[:25], `cut off or corrupt`},
 		{"a.json", "{\"id\":1}\n{\"id\":\"2\"}\n", `offset 9: bad record: .*cannot unmarshal string`},

@@ -3,6 +3,7 @@ package rackfold
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/rackfold/rackfold/internal/plan"
@@ -42,7 +43,7 @@ type emitting struct {
 }
 
 func (p *Plan) noteEmitting(e emitting) {
-	e.unused = atUsersLine(errors.New("this result is never used, so what makes it would not run, nor emit to a named output: write it, or end it with Discard"))
+	e.unused = atUsersLine(errors.New("this result is never used, so what makes it does not run"))
 	p.emitters = append(p.emitters, e)
 }
 
@@ -115,13 +116,16 @@ func (p *Plan) lower() (plan.Plan, error) {
 			mistakes = append(mistakes, named.unfed)
 		}
 	}
-	if err := errors.Join(mistakes...); err != nil || len(p.named) == 0 {
+	if err := errors.Join(mistakes...); err != nil {
 		return lowered, err
 	}
-	// Any of these may be the one that emits to a named output, which would then lack its records.
 	for _, user := range p.emitters {
-		if user.stage != nil && user.stage.owner == nil || user.step != nil && l.byStep[user.step] == nil {
-			return lowered, user.unused
+		switch {
+		case user.stage != nil && user.stage.owner != nil || user.step != nil && l.byStep[user.step] != nil:
+		case len(p.named) > 0: // it may be the one that emits to a named output, which would then lack its records
+			return lowered, fmt.Errorf("%w, nor emit to a named output: write it, or end it with Discard", user.unused)
+		case user.step != nil:
+			lowered.Warnings = append(lowered.Warnings, user.unused.Error())
 		}
 	}
 	return lowered, nil

@@ -24,9 +24,9 @@ type stepOptions struct {
 }
 
 type runOptions struct {
-	settings  settings.Settings
-	overwrite bool
-	console   io.Writer
+	settings         settings.Settings
+	overwrite, quiet bool
+	console          io.Writer
 }
 
 type (

@@ -53,7 +53,7 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 			return Result{}, err
 		}
 	}
-	request := client.Request{Program: wire.Program{Plan: planName(planFunction), Settings: run.settings}, Overwrite: run.overwrite, Console: run.console}
+	request := client.Request{Program: wire.Program{Plan: planName(planFunction), Settings: run.settings}, Overwrite: run.overwrite, Console: run.console, Quiet: run.quiet}
 	test := harness.From(ctx)
 	if _, named := planFunctions.Load(request.Program.Plan); !named && test == nil {
 		return Result{}, fmt.Errorf("workers cannot find the plan %s: pass it to rackfold.Init, first thing in main or TestMain", request.Program.Plan)

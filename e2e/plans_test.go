@@ -98,3 +98,14 @@ func bigKey(p *rackfold.Plan, a paths) {
 		return nil
 	}, rackfold.Reducers(1)).WriteText(a.Out)
 }
+
+// forgetful has a step whose result it does not use.
+func forgetful(p *rackfold.Plan, a paths) {
+	lines := rackfold.Map(p.Lines(a.In), func(_ int64, line string, out *rackfold.Emitter[string, int]) error {
+		out.Counter("seen", "lines").Add(1)
+		out.Emit(line, 1)
+		return nil
+	})
+	lines.Fold("unused", rackfold.Sum)
+	lines.WriteText(a.Out)
+}

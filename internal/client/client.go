@@ -28,6 +28,8 @@ type Request struct {
 	Overwrite bool
 	// Console takes warnings, progress and counters. Errors are returned, not written there.
 	Console io.Writer
+	// Quiet leaves out progress and the built-in counters.
+	Quiet bool
 	// Launcher, if nil, starts processes.
 	Launcher coordinator.Launcher
 }
@@ -59,9 +61,9 @@ func WorkIfWorker(rebuild task.Rebuild) {
 // Run runs the jobs on this machine. Its error joins those of the jobs that failed.
 func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 	s := request.Program.Settings
-	console := newConsole(request.Console)
+	console := newConsole(request.Console, request.Quiet)
 	defer console.close()
-	var warnings []string
+	warnings := slices.Clone(request.Warnings)
 	for _, job := range request.Jobs {
 		warnings = append(warnings, job.Settings.Warnings()...)
 	}
@@ -114,6 +116,7 @@ func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 	}
 	console.history, console.logDir = config.History.Dir, config.History.LogDir()
 	ended, err := coordinator.Run(ctx, config, jobs)
+	console.summarise()
 	for i, job := range ended {
 		outcome := Outcome{Outcome: job}
 		if job.Err == nil && request.Jobs[i].Keep > 0 {

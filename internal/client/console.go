@@ -3,6 +3,7 @@ package client
 import (
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -23,6 +24,9 @@ type console struct {
 	bars            *bars // nil unless out is a terminal
 	jobs            map[ids.Job]*jobView
 	history, logDir string
+	quiet           bool
+	// summary has a few lines on each job that has succeeded.
+	summary string
 }
 
 type jobView struct {
@@ -34,11 +38,12 @@ type jobView struct {
 	firstFailure  string
 	bad           *events.Kept
 	trial         string
+	plan          *events.Plan
 }
 
-func newConsole(out io.Writer) *console {
-	c := &console{out: out, jobs: map[ids.Job]*jobView{}}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+func newConsole(out io.Writer, quiet bool) *console {
+	c := &console{out: out, quiet: quiet, jobs: map[ids.Job]*jobView{}}
+	if file, ok := out.(*os.File); ok && !quiet && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		c.bars = &bars{terminal: file}
 	}
 	return c
@@ -50,6 +55,21 @@ func (c *console) printf(format string, args ...any) {
 		out = c.bars.above()
 	}
 	_, _ = fmt.Fprintf(out, format, args...) // a job does not fail for want of an audience
+}
+
+// chat is printf for what a quiet run leaves out.
+func (c *console) chat(format string, args ...any) {
+	if !c.quiet {
+		c.printf(format, args...)
+	}
+}
+
+// summarise repeats what matters most, where it would else be lost among the counters or not be told.
+func (c *console) summarise() {
+	if c.summary != "" && (c.quiet || len(c.jobs) > 1) {
+		c.chat("Summary:\n")
+		c.printf("%s", c.summary)
+	}
 }
 
 func (c *console) close() {
@@ -95,11 +115,11 @@ func (c *console) show(event events.Event) {
 }
 
 func (c *console) start(event events.Event) {
-	c.jobs[event.Job] = &jobView{submitted: event.Time}
+	c.jobs[event.Job] = &jobView{submitted: event.Time, plan: event.Plan}
 	if share, set := settings.Sample.Lookup(event.Plan.Settings); set && event.Plan.Output != "" {
 		c.jobs[event.Job].trial = fmt.Sprintf("%.4g%%", 100*share)
 	}
-	c.printf("Running job: %s (%q, %s, %s)\n", event.Job, event.Plan.Name, plural(len(event.Plan.Splits), "map"), plural(event.Plan.Reduces, "reducer"))
+	c.chat("Running job: %s (%q, %s, %s)\n", event.Job, event.Plan.Name, plural(len(event.Plan.Splits), "map"), plural(event.Plan.Reduces, "reducer"))
 	if c.bars != nil {
 		c.bars.add(event.Job, event.Plan.Reduces > 0)
 	} else {
@@ -113,7 +133,7 @@ func (c *console) printProgress(id ids.Job, now time.Time) {
 		which = " " + id.String()
 	}
 	j.shown, j.shownAt = j.progress, now
-	c.printf("map %d%% reduce %d%%%s\n", j.progress.Map, j.progress.Reduce, which)
+	c.chat("map %d%% reduce %d%%%s\n", j.progress.Map, j.progress.Reduce, which)
 }
 
 func (c *console) finish(event events.Event) {
@@ -135,8 +155,14 @@ func (c *console) finish(event events.Event) {
 	if j.logs > 0 {
 		c.printf("Task logs: %s (%s printed something)\n", c.logDir, plural(j.logs, "attempt"))
 	}
-	c.printf("History: %s\n", c.history)
-	c.printf("Job %s completed successfully in %.2f s\n%s", event.Job, event.Time.Sub(j.submitted).Seconds(), event.Counters)
+	c.chat("History: %s\n", c.history)
+	seconds := event.Time.Sub(j.submitted).Seconds()
+	c.chat("Job %s completed successfully in %.2f s\n%s", event.Job, seconds, event.Counters)
+	c.summary += fmt.Sprintf("%q took %.2f s", j.plan.Name, seconds)
+	if output, err := url.Parse(j.plan.Output); err == nil && output.Path != "" {
+		c.summary += " and wrote " + output.Path
+	}
+	c.summary += strings.Join(append([]string{""}, event.Counters.Users()...), "\n    ") + "\n"
 	// These come last, where they are seen.
 	if j.bad != nil {
 		c.printf("warning: skipped %s, which %s lists\n", plural(j.bad.Records, "bad record"), j.bad.File)

@@ -17,8 +17,8 @@ import (
 
 // Line is what a command line holds besides the program's own arguments.
 type Line struct {
-	Settings  settings.Settings
-	Overwrite bool
+	Settings         settings.Settings
+	Overwrite, Quiet bool
 }
 
 // Help is the error of a command line that asks for it.
@@ -49,6 +49,7 @@ func Parse(name string, target any, args []string) (line Line, err error) {
 	c.flags.SortFlags = false
 	common := pflag.NewFlagSet("", pflag.ContinueOnError)
 	common.BoolVar(&line.Overwrite, "overwrite", false, "replace the output of an earlier job, once the new one is whole")
+	common.BoolVar(&line.Quiet, "quiet", false, "print only warnings, errors and a summary with the job's own counters")
 	var sample percentage
 	common.Var(&sample, "sample", "make a trial run on this share of the input, such as 1%")
 	profile := common.String("cpuprofile", "", "write one CPU profile of all tasks to this `FILE`")

@@ -56,6 +56,18 @@ func (s Set) Find(group, name string) int64 {
 	return 0
 }
 
+// Users returns the counters that a job's own code made, as "group: name=count".
+func (s Set) Users() (lines []string) {
+	for _, group := range slices.Sorted(maps.Keys(s)) {
+		for _, name := range slices.Sorted(maps.Keys(s[group])) {
+			if _, builtIn := builtins[Key{group, name}]; !builtIn {
+				lines = append(lines, fmt.Sprintf("%s: %s=%d", oneLine(group), oneLine(name), s[group][name]))
+			}
+		}
+	}
+	return lines
+}
+
 // String lays the counters out as Hadoop's client does, which other programs parse.
 func (s Set) String() string {
 	var lines strings.Builder

@@ -17,6 +17,7 @@ type Plan struct {
 	Jobs []Job
 	// SideFiles are what tasks read apart from their input.
 	SideFiles []string
+	Warnings  []string
 	// Setup, if not nil, makes the given folder for the tasks, once the jobs have passed their checks.
 	Setup func(dir string) error
 }

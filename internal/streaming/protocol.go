@@ -164,8 +164,9 @@ func decodeBinary(stdout io.Reader, name string, maxRecord, header int, length f
 		}
 		unread := buf[:len(buf)+n]
 		for {
-			keyEnd, valueSize := -1, -1
-			if keyEnd, err = length(unread); keyEnd >= 0 {
+			valueSize := -1
+			keyEnd, err := length(unread)
+			if keyEnd >= 0 {
 				valueSize, err = length(unread[keyEnd:])
 			}
 			if err != nil {

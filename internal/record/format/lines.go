@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 
 	"github.com/rackfold/rackfold/internal/record/compress"
 )
@@ -47,11 +48,18 @@ func newLines(w *window, start int64, layout Layout, quotes *quoteState, skipped
 	return r, r.err
 }
 
+// wideLine is a first line of ASCII with a NUL after, or before, every character.
+var wideLine = regexp.MustCompile(`^(([\t\r -~]\x00)+\n\x00|(\x00[\t\r -~])+\x00\n)`)
+
+func isUTF16(start []byte) bool {
+	return bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff")) || wideLine.Match(start)
+}
+
 func (r *lines) checkStart(layout Layout) {
 	if r.more(); r.quotes != nil {
 		r.quotes = r.quotes.atFileStart(r.buf)
 	}
-	if r.delimiter == nil && (bytes.HasPrefix(r.buf, []byte("\xff\xfe")) || bytes.HasPrefix(r.buf, []byte("\xfe\xff"))) {
+	if r.delimiter == nil && isUTF16(r.buf) {
 		r.refuse(0, "this is UTF-16 text, which cannot be cut into lines by bytes; convert it with: iconv -f UTF-16 -t UTF-8")
 	}
 	if codec := compress.StartedBy(r.buf); codec != nil && layout.RefuseCompressed {

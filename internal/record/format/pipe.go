@@ -17,7 +17,7 @@ type failsAsStorage struct{ io.Reader }
 
 func (r failsAsStorage) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // wrapped, it is a failure and not the end
+	if err != nil && err != io.EOF { // wrapped, it is a failure and not the end
 		err = storageError{err}
 	}
 	return n, err
