@@ -39,24 +39,25 @@ func Parse(options string) (ranges []Range, ignored []string, err error) {
 		case word == "-n" || word == "-r" || word == "-nr" || word == "-rn":
 			global.setFlags(word)
 			continue
-		case !isRange:
+		case !isRange || text == "" && len(words) == 1:
 			ignored = append(ignored, word)
 			continue
-		case text == "" && len(words) > 1:
+		case text == "":
 			text, words = words[1], words[1:]
 		}
 		parts := rangeSyntax.FindStringSubmatch(text)
 		if parts == nil {
 			return nil, nil, fmt.Errorf("-k%s is not of the form -kF[.C][n][r][,F[.C][n][r]], such as -k2,2nr", text)
 		}
-		r := Range{FirstField: number(parts[1], 1), FirstByte: number(parts[2], 1), LastField: number(parts[4], 0), LastByte: number(parts[5], 0)}
-		if r.FirstField == 0 || r.FirstByte == 0 {
-			return nil, nil, fmt.Errorf("-k%s starts at 0, but fields and their bytes count from 1", text)
+		// Hadoop's field 0 is field 1, and a field's byte 0 is the one before it.
+		r := Range{FirstField: max(number(parts[1], 1), 1), FirstByte: number(parts[2], 1), LastField: number(parts[4], 0), LastByte: number(parts[5], 0)}
+		if r.FirstField == 1 && r.FirstByte == 0 {
+			return nil, nil, fmt.Errorf("-k%s starts before the key: the bytes of a field count from 1", text)
 		}
 		r.setFlags(parts[3] + parts[6])
 		ranges = append(ranges, r)
 	}
-	if len(ranges) == 0 && (global.Numeric || global.Reverse) {
+	if len(ranges) == 0 && options != "" {
 		ranges = append(ranges, Range{FirstField: 1, FirstByte: 1})
 	}
 	for i, r := range ranges {
@@ -115,14 +116,14 @@ type span struct{ start, end int }
 // NewCutter returns a cutter.
 func (s Spec) NewCutter() *Cutter { return &Cutter{Spec: s, highest: Fields(s.Ranges)} }
 
-// locate finds the fields that matter. As in Hadoop, an empty last one is not there.
+// locate finds the fields that matter.
 func (c *Cutter) locate(key []byte) {
 	c.fields = c.fields[:0]
 	step := len(c.Separator)
 	if c.Drifts {
 		step = 1
 	}
-	for at, start := 0, 0; len(c.fields) < c.highest && at < len(key); {
+	for at, start := 0, 0; len(c.fields) < c.highest && at <= len(key); {
 		length := bytes.Index(key[at:], c.Separator)
 		if length < 0 {
 			length = len(key) - at
@@ -132,14 +133,14 @@ func (c *Cutter) locate(key []byte) {
 	}
 }
 
-// cut is false if the range starts past the key's end.
-func (c *Cutter) cut(key []byte, r Range) ([]byte, bool) {
+// cut is false if the range starts past the key's last byte. short is how far it ends before its start.
+func (c *Cutter) cut(key []byte, r Range) (part []byte, short int, found bool) {
 	if r.FirstField > len(c.fields) {
-		return nil, false
+		return nil, 0, false
 	}
 	start, end := c.fields[r.FirstField-1].start+r.FirstByte-1, len(key)
 	if start >= len(key) {
-		return nil, false
+		return nil, 0, false
 	}
 	if r.LastField > 0 && r.LastField <= len(c.fields) {
 		last := c.fields[r.LastField-1]
@@ -148,7 +149,7 @@ func (c *Cutter) cut(key []byte, r Range) ([]byte, bool) {
 		}
 		end = min(end, last.end)
 	}
-	return key[start:max(start, end)], true
+	return key[start:max(start, end)], max(start-end, 0), true
 }
 
 // Hash is what KeyFieldBasedPartitioner makes of a key.
@@ -159,7 +160,7 @@ func (c *Cutter) Hash(key []byte) (hash int32) {
 	key = writable.Decoded(key)
 	c.locate(key)
 	for _, r := range c.Ranges {
-		part, _ := c.cut(key, r)
+		part, _, _ := c.cut(key, r)
 		hash = writable.HashBytes(hash, part)
 	}
 	return hash

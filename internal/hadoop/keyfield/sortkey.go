@@ -20,11 +20,13 @@ func (c *Cutter) AppendSortKey(dst, key []byte) []byte {
 	c.locate(key)
 	for _, r := range c.Ranges {
 		start := len(dst)
-		switch part, found := c.cut(key, r); {
+		switch part, short, found := c.cut(key, r); {
 		case !found:
 			dst = append(dst, missing)
 		case r.Numeric:
 			dst = appendNumber(dst, part)
+		case short > 0: // Hadoop compares the negative lengths
+			dst = binary.BigEndian.AppendUint32(append(dst, negative), ^uint32(short))
 		default:
 			dst = appendText(append(dst, text), part)
 		}
