@@ -33,6 +33,18 @@ var aggregators = map[string]func() aggregator{
 	"ValueHistogram": func() aggregator { return histogram{} },
 }
 
+func aggregatorFor(kind []byte) func() aggregator {
+	if start, ok := aggregators[string(kind)]; ok {
+		return start
+	}
+	for name, start := range aggregators {
+		if strings.EqualFold(name, string(kind)) {
+			return start
+		}
+	}
+	return nil
+}
+
 // aggregating is the reducer or, with combines, the combiner.
 func aggregating(combines bool) stage {
 	return func(_ *attempt, in source, out target) error {
@@ -42,7 +54,7 @@ func aggregating(combines bool) stage {
 		groups := grouper{
 			begin: func(key []byte) error {
 				kind, rest, found := bytes.Cut(key, []byte(":"))
-				start := aggregators[string(kind)]
+				start := aggregatorFor(kind)
 				if !found || start == nil {
 					return task.FatalError{Err: fmt.Errorf("aggregate: the key %.200q does not start with one of %s, and a colon", key, strings.Join(slices.Sorted(maps.Keys(aggregators)), ", "))}
 				}
@@ -98,14 +110,8 @@ func (l *longs) report(dst []byte) []byte { return strconv.AppendInt(dst, l.n, 1
 type doubles float64
 
 func (d *doubles) add(value []byte) error {
-	text := strings.TrimSpace(string(value))
-	if last := len(text) - 1; last > 0 && strings.IndexByte("dDfF", text[last]) >= 0 { // Java's suffixes
-		text = text[:last]
-	}
-	f, err := strconv.ParseFloat(text, 64)
-	if *d += doubles(f); math.IsInf(f, 0) {
-		return nil
-	}
+	f, err := writable.ParseJavaDouble(string(value))
+	*d += doubles(f)
 	return err
 }
 

@@ -2,8 +2,10 @@ package writable
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -63,6 +65,28 @@ func badLength(text []byte) int {
 		size++
 	}
 	return size
+}
+
+// ParseJavaDouble takes what Java does: " 1.5f" and "+NaN", but neither "nan" nor "1_0".
+func ParseJavaDouble(text string) (float64, error) {
+	text = strings.TrimFunc(text, func(r rune) bool { return r <= ' ' })
+	switch text {
+	case "NaN", "+NaN", "-NaN":
+		return math.NaN(), nil
+	case "Infinity", "+Infinity", "-Infinity":
+	default:
+		if strings.ContainsAny(text, "_nN") {
+			return 0, strconv.ErrSyntax
+		}
+		if last := len(text) - 1; last > 0 && strings.IndexByte("dDfF", text[last]) >= 0 {
+			text = text[:last]
+		}
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	if errors.Is(err, strconv.ErrRange) {
+		return f, nil
+	}
+	return f, err
 }
 
 // AppendJavaFloat spells a float of 32 or 64 bits as Java does: 3.0, 0.001, 1.0E7, 1.0E-4.

@@ -1,12 +1,11 @@
 package writable
 
 import (
-	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"math/bits"
+	"maps"
 	"slices"
 )
 
@@ -94,22 +93,15 @@ func (t Type) AppendTyped(dst, payload []byte) []byte {
 	}
 }
 
-// appendTypedText prints a whole value as Java does, and returns its hashCode too.
-func appendTypedText(dst, value []byte) (_ []byte, hash int32) {
+// appendTypedText prints a whole value as Java does.
+func appendTypedText(dst, value []byte) []byte {
 	switch code := value[0]; {
 	case code == stringCode:
-		return append(dst, Decoded(value[5:])...), HashString(value[5:])
+		return append(dst, Decoded(value[5:])...)
 	case code == bytesCode || code >= firstOwnCode:
-		return hex.AppendEncode(dst, value[5:]), HashBytes(1, value[5:])
+		return hex.AppendEncode(dst, value[5:])
 	case code < stringCode:
-		t := scalars[code]
-		n := t.Integer(value[1:])
-		if t == Boolean {
-			n = 1237 - 6*min(n&0xff, 1)
-		} else if t == Long || t == Double {
-			n ^= n >> 32
-		}
-		return t.AppendText(dst, value[1:]), int32(n)
+		return scalars[code].AppendText(dst, value[1:])
 	case code == mapCode:
 		return appendMapText(dst, typedItems(value[5:]))
 	case code == listCode:
@@ -117,16 +109,14 @@ func appendTypedText(dst, value []byte) (_ []byte, hash int32) {
 	default:
 		value = value[5:]
 	}
-	dst, hash = append(dst, '['), 1
+	dst = append(dst, '[')
 	for i, item := range typedItems(value) {
 		if i > 0 {
 			dst = append(dst, ", "...)
 		}
-		var itemHash int32
-		dst, itemHash = appendTypedText(dst, item)
-		hash = 31*hash + itemHash
+		dst = appendTypedText(dst, item)
 	}
-	return append(dst, ']'), hash
+	return append(dst, ']')
 }
 
 func typedItems(data []byte) (items [][]byte) {
@@ -137,30 +127,36 @@ func typedItems(data []byte) (items [][]byte) {
 	return items
 }
 
-// appendMapText has the entries in the order of a HashMap's buckets.
-func appendMapText(dst []byte, items [][]byte) (_ []byte, hash int32) {
-	type entry struct {
-		text   []byte
-		bucket uint32
-	}
-	buckets := uint32(1) << bits.Len(uint(max(len(items)/2, 1)-1))
-	if uint32(len(items)/2) > buckets*3/4 {
-		buckets *= 2
-	}
-	var entries []entry
+// appendMapText has each key once, in order, since Hadoop reads a map into a TreeMap.
+func appendMapText(dst []byte, items [][]byte) []byte {
+	entries := map[string][][]byte{}
 	for pair := range slices.Chunk(items, 2) {
-		text, keyHash := appendTypedText(nil, pair[0])
-		text, valueHash := appendTypedText(append(text, '='), pair[1])
-		hash += keyHash ^ valueHash
-		entries = append(entries, entry{text, (uint32(keyHash) ^ uint32(keyHash)>>16) % buckets})
+		entries[string(mapOrder(pair[0]))] = pair
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.bucket, b.bucket) })
 	dst = append(dst, '{')
-	for i, e := range entries {
+	for i, key := range slices.Sorted(maps.Keys(entries)) {
 		if i > 0 {
 			dst = append(dst, ", "...)
 		}
-		dst = append(dst, e.text...)
+		dst = appendTypedText(append(appendTypedText(dst, entries[key][0]), '='), entries[key][1])
 	}
-	return append(dst, '}'), hash
+	return append(dst, '}')
+}
+
+// mapOrder returns bytes that sort as Java's objects do. Keys that Java cannot compare go by their codes.
+func mapOrder(key []byte) []byte {
+	switch code := key[0]; {
+	case code == stringCode:
+		order := []byte{code}
+		for _, unit := range Units(key[5:]) {
+			order = binary.BigEndian.AppendUint16(order, unit)
+		}
+		return order
+	case code == bytesCode || code >= firstOwnCode:
+		return append([]byte{bytesCode}, key[5:]...)
+	case code < stringCode:
+		return scalars[code].AppendSortKey([]byte{code}, key[1:])
+	default:
+		return key
+	}
 }

@@ -139,8 +139,7 @@ func (t Type) AppendText(dst, payload []byte) []byte {
 	case Bytes:
 		return fmt.Appendf(dst, "% x", payload)
 	case Typed:
-		dst, _ = appendTypedText(dst, payload)
-		return dst
+		return appendTypedText(dst, payload)
 	case Null:
 		return append(dst, "(null)"...)
 	case Boolean:
