@@ -25,8 +25,8 @@ type line struct {
 	warnings               []string
 
 	sources settings.Sources
-	// forced are the settings that options stand for, which beat -D.
-	forced []string
+	// jobconf beats -D, and forced, the settings that options stand for, beat both.
+	jobconf, forced []string
 	// byFile are the paths given to -file.
 	byFile []string
 }
@@ -35,13 +35,17 @@ type line struct {
 type option struct {
 	set  func(value string) error
 	many bool
+	// once is set if a second use is ignored.
+	once bool
 	on   func()
 }
 
 func (l *line) options() map[string]option {
-	text := func(target *string) option { return option{set: func(v string) error { *target = v; return nil }} }
+	text := func(target *string) option {
+		return option{once: true, set: func(v string) error { *target = v; return nil }}
+	}
 	force := func(keys ...string) option {
-		return option{set: func(v string) error {
+		return option{once: true, set: func(v string) error {
 			for _, key := range keys {
 				l.forced = append(l.forced, key+"="+v)
 			}
@@ -59,7 +63,7 @@ func (l *line) options() map[string]option {
 	nothing := option{on: func() {}}
 	return map[string]option{
 		"D": add(&l.sources.Definitions, false), "conf": add(&l.sources.Files, false), "additionalconfspec": add(&l.sources.Files, false),
-		"jobconf": add(&l.forced, false), "fs": force("fs.defaultFS"), "dfs": force("fs.defaultFS"), "jt": force("mapreduce.framework.name"),
+		"jobconf": add(&l.jobconf, false), "fs": force("fs.defaultFS"), "dfs": force("fs.defaultFS"), "jt": force("mapreduce.framework.name"),
 		"input": add(&l.Inputs, true), "output": text(&l.Output), "inputformat": text(&l.InputFormat), "outputformat": text(&l.OutputFormat),
 		"mapper": text(&l.Mapper), "combiner": text(&l.Combiner), "reducer": text(&l.Reducer),
 		"numReduceTasks": force(settings.Reduces.Name), "partitioner": force(settings.Partitioner.Name),
@@ -131,7 +135,7 @@ func samePath(a, b string) bool {
 }
 
 func (l *line) readOptions(args []string) error {
-	options := l.options()
+	options, seen := l.options(), map[string]bool{}
 	isOption := func(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 	for len(args) > 0 {
 		arg := args[0]
@@ -161,13 +165,32 @@ func (l *line) readOptions(args []string) error {
 		for ; o.many && len(args) > 0 && !isOption(args[0]); args = args[1:] {
 			values = append(values, args[0])
 		}
+		if o.once && seen[name] {
+			l.warn("-%s %s has no effect: as in Hadoop, the first -%[1]s counts", name, values[0])
+			continue
+		}
+		seen[name] = true
 		for _, value := range values {
-			if err := o.set(value); err != nil {
+			if err := o.set(unquoted(value)); err != nil {
 				return fmt.Errorf("-%s: %w", name, err)
 			}
 		}
 	}
+	if seen["reducer"] && l.Reducer == "" {
+		l.warn("-reducer is empty, so the records pass unchanged; is a shell variable unset?")
+	}
+	if seen["mapper"] && l.Mapper == "" {
+		return errors.New("-mapper is empty; is a shell variable unset?")
+	}
 	return nil
+}
+
+// unquoted drops the double quotes around a value that has no others, as Hadoop does.
+func unquoted(value string) string {
+	if strings.Count(value, `"`) == 2 && value[0] == '"' && value[len(value)-1] == '"' {
+		return value[1 : len(value)-1]
+	}
+	return value
 }
 
 func unknownOption(arg, name string, options map[string]option) error {
@@ -179,16 +202,38 @@ func unknownOption(arg, name string, options map[string]option) error {
 	return fmt.Errorf("there is no option %s", arg)
 }
 
+// meant replaces the values that Hadoop takes for others, and that the settings would refuse.
+func (l *line) meant(key, value string) string {
+	instead := value
+	switch key {
+	case settings.MapInputProtocol.Name, settings.MapOutputProtocol.Name, settings.ReduceInputProtocol.Name, settings.ReduceOutputProtocol.Name:
+		if (settings.Settings{}).Set(key, value) != nil && !strings.Contains(value, "${") {
+			instead = string(textProtocol)
+		}
+	case settings.MapOutputKeyFields.Name, settings.ReduceOutputKeyFields.Name:
+		if n, err := strconv.Atoi(value); err == nil && n < 1 {
+			instead = "1"
+		}
+	}
+	if instead != value {
+		l.warn("%s is %q, which as in Hadoop means %s", key, value, instead)
+	}
+	return instead
+}
+
 func (l *line) loadSettings() (err error) {
 	if l.Reducer == noReducer {
 		l.forced = append(l.forced, settings.Reduces.Name+"=0")
 	}
-	l.sources.Definitions = slices.DeleteFunc(append(l.sources.Definitions, l.forced...), func(definition string) bool {
-		if !strings.Contains(definition, "=") {
+	definitions := slices.Concat(l.sources.Definitions, l.jobconf, l.forced)
+	l.sources.Definitions = nil
+	for _, definition := range definitions {
+		if key, value, ok := strings.Cut(definition, "="); ok {
+			l.sources.Definitions = append(l.sources.Definitions, key+"="+l.meant(key, value))
+		} else {
 			l.warn("-D %s has no effect: write -D key=value, with no spaces around the =", definition)
 		}
-		return !strings.Contains(definition, "=")
-	})
+	}
 	if l.settings, err = l.sources.Load(); err != nil {
 		return err
 	}
