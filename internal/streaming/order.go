@@ -36,9 +36,7 @@ type order struct {
 
 	partitioning partitioning
 	hashed       keyfield.Spec
-	// cuts are in terms of sort keys if cutsSorted is set, and else of keys.
-	cuts       [][]byte
-	cutsSorted bool
+	cuts         [][]byte // in terms of the keys' natural order
 }
 
 func (j *job) compileOrder() error {
@@ -71,7 +69,7 @@ func (j *job) compileSort() (err error) {
 		j.order.sort, err = j.fieldList("-sortBy", j.SortBy)
 	case set:
 		if _, err = builtIn(settings.KeyComparator.Name, class, "", comparators); err == nil {
-			j.order.sort, err = j.keyOptions(settings.ComparatorOptions.Name, options)
+			j.order.sort, err = j.keyOptions(settings.ComparatorOptions.Name, options, !j.mapOnly)
 		}
 	case hasOptions:
 		j.warn("%s has no effect without -D %s=org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator; -sortBy needs neither",
@@ -95,13 +93,17 @@ func (j *job) compilePartitioner() (err error) {
 	optionsKey := settings.PartitionerOptions.Name
 	options, hasOptions := settings.PartitionerOptions.Lookup(j.settings)
 	if fields, set := settings.PartitionFields.Lookup(j.settings); set {
-		optionsKey, options, hasOptions = settings.PartitionFields.Name, fmt.Sprint("-k1,", fields), true
+		optionsKey, options, hasOptions = settings.PartitionFields.Name, "", true
+		if fields > 0 {
+			options = fmt.Sprint("-k1,", fields)
+		}
 	}
+	several := settings.Reduces.Get(j.settings) > 1 // else Hadoop never makes the partitioner
 	switch {
 	case hasClass && (j.TotalOrder || j.PartitionBy != "") || j.TotalOrder && j.PartitionBy != "":
 		return errors.New("-partitioner, -partitionBy and -totalOrder each choose the reducer; give one")
 	case o.partitioning == byFields:
-		o.hashed, err = j.keyOptions(optionsKey, options)
+		o.hashed, err = j.keyOptions(optionsKey, options, several)
 		return err
 	case j.TotalOrder:
 		o.partitioning = bySample
@@ -111,8 +113,9 @@ func (j *job) compilePartitioner() (err error) {
 		if sorted := o.sort.Ranges; err == nil && len(sorted) > 0 && !slices.ContainsFunc(o.hashed.Ranges, func(r keyfield.Range) bool { return r.FirstField == sorted[0].FirstField }) {
 			j.warn("-sortBy does not start with a field of -partitionBy, so a reducer gets the lines of one such key mixed with others'")
 		}
+	case o.partitioning == byFile && !several:
+		o.partitioning = byHash
 	case o.partitioning == byFile:
-		o.cutsSorted = !o.keys.IsBytes() || !settings.NaturalOrder.Get(j.settings)
 		err = j.compileCuts()
 	}
 	if hasOptions {
@@ -121,30 +124,28 @@ func (j *job) compilePartitioner() (err error) {
 	return err
 }
 
+// compileCuts has no use for the comparator: Hadoop's partitioner gives it objects, which it compares as plain Text.
 func (j *job) compileCuts() error {
-	o, pack := &j.order, j.order.packer()
-	var last []byte
+	o := &j.order
 	for i, key := range j.Cuts {
-		sortKey, _ := pack(key, nil)
-		if i > 0 && bytes.Compare(last, sortKey) >= 0 {
-			return fmt.Errorf("the keys in %s are out of order at %q", settings.PartitionFile.Get(j.settings), o.keys.AppendText(nil, key))
+		if o.cuts = append(o.cuts, o.keys.AppendSortKey(nil, key)); i > 0 && bytes.Compare(o.cuts[i-1], o.cuts[i]) >= 0 {
+			return fmt.Errorf("the keys in %s are out of order at %q; no comparator applies to them, but one does with -totalOrder",
+				settings.PartitionFile.Get(j.settings), o.keys.AppendText(nil, key))
 		}
-		if last = bytes.Clone(sortKey); o.cutsSorted {
-			key = last
-		}
-		o.cuts = append(o.cuts, key)
 	}
-	if !o.cutsSorted && o.sort.Ranges != nil {
-		j.warn("as in Hadoop, TotalOrderPartitioner ignores the comparator unless %s is false; -totalOrder follows it", settings.NaturalOrder.Name)
-		slices.SortFunc(o.cuts, bytes.Compare)
+	if o.sort.Ranges != nil {
+		j.warn("as in Hadoop, TotalOrderPartitioner ignores the comparator, whatever %s says; -totalOrder follows it", settings.NaturalOrder.Name)
 	}
 	return nil
 }
 
-func (j *job) keyOptions(key, options string) (keyfield.Spec, error) {
+// keyOptions forgives a fault in options that are not used, which Hadoop never reads.
+func (j *job) keyOptions(key, options string, used bool) (keyfield.Spec, error) {
 	ranges, ignored, err := keyfield.Parse(options)
-	if err != nil {
+	if err != nil && used {
 		return keyfield.Spec{}, fmt.Errorf("%s: %w", key, err)
+	} else if err != nil {
+		j.warn("%s: %v", key, err)
 	}
 	if len(ignored) > 0 {
 		j.warn("%s: %q has no effect; only -k, -n and -r mean anything", key, ignored[0])
@@ -210,7 +211,7 @@ func (o *order) partitioner(a *attempt) func(key, sortKey []byte) int {
 		return func(_, sortKey []byte) int { return a.Partition(sortKey) }
 	case o.partitioning == byFile:
 		find := partition.Ranges(o.cuts)
-		if o.cutsSorted {
+		if !o.keys.IsBytes() {
 			return func(_, sortKey []byte) int { return find(sortKey) }
 		}
 		return func(key, _ []byte) int { return find(key) }
