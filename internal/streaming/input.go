@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/hadoop/writable"
@@ -43,6 +44,9 @@ func (j *job) compileInput() (err error) {
 	if err == nil && j.input.layout.Kind == format.Fixed && j.input.layout.RecordLength == 0 {
 		err = fmt.Errorf("FixedLengthInputFormat needs -D %s=BYTES", settings.RecordLength.Name)
 	}
+	if separator := settings.KeyValueSeparator.Get(j.settings); len(separator) > 1 {
+		j.warn("as in Hadoop, %s is one byte: %q stands for %q", settings.KeyValueSeparator.Name, separator, []byte{keyValueSeparator(j.settings)})
+	}
 	return err
 }
 
@@ -71,8 +75,17 @@ func readByOffset(values writable.Type) reader {
 	}
 }
 
+// keyValueSeparator is the low byte of the setting's first Java char, so þ means its byte in Latin-1.
+func keyValueSeparator(s settings.Settings) byte {
+	text := []byte(settings.KeyValueSeparator.Get(s))
+	if !utf8.Valid(text) {
+		return text[0]
+	}
+	return byte(writable.Units(text)[0])
+}
+
 func readKeyValues(a *attempt, in *format.Input, to target) (int64, error) {
-	separator := []byte(settings.KeyValueSeparator.Get(a.Settings)[:1])
+	separator := []byte{keyValueSeparator(a.Settings)}
 	return readByOffset(writable.Text)(a, in, func(types) sink {
 		emit := to(types{writable.Text, writable.Text})
 		return func(_, line []byte) error {
@@ -118,7 +131,7 @@ func readWritablesAsText(a *attempt, in *format.Input, to target) (int64, error)
 			text = t.key.AppendText(text[:0], key)
 			keySize := len(text)
 			text = t.value.AppendText(text, value)
-			return emit(text[:keySize], text[keySize:])
+			return emit(writable.Decoded(text[:keySize]), writable.Decoded(text[keySize:]))
 		}
 	})
 }

@@ -69,6 +69,7 @@ func (j *job) selecting(maps bool) (stage, error) {
 		key = settings.MapSelection
 	}
 	keyList, valueList, _ := strings.Cut(key.Get(j.settings), ":")
+	valueList, _, _ = strings.Cut(valueList, ":") // Hadoop reads no further
 	keys, keyErr := parseSelection(keyList)
 	values, valueErr := parseSelection(valueList)
 	if err := cmp.Or(keyErr, valueErr); err != nil {
