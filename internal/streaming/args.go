@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,9 @@ type option struct {
 	on   func()
 }
 
+// secondVariable is where Hadoop would start another.
+var secondVariable = regexp.MustCompile(` [A-Z_]\w*=`)
+
 func (l *line) options() map[string]option {
 	text := func(target *string) option {
 		return option{once: true, set: func(v string) error { *target = v; return nil }}
@@ -73,8 +77,8 @@ func (l *line) options() map[string]option {
 		"cmdenv": {set: func(v string) error {
 			if name, _, ok := strings.Cut(v, "="); !ok || name == "" {
 				l.warn("-cmdenv %s has no effect: write NAME=value", v)
-			} else {
-				l.Env = append(l.Env, v)
+			} else if l.Env = append(l.Env, v); secondVariable.MatchString(v) {
+				l.warn("-cmdenv sets only %s, and keeps its spaces; give each variable its own -cmdenv", name)
 			}
 			return nil
 		}},
@@ -252,9 +256,9 @@ func (l *line) loadSettings() (err error) {
 	if fields := keyfield.Fields(append(sorted, partitioned...)); fields > 0 && (!insideKey || settings.KeyFieldSeparator.Get(s) == settings.MapOutputSeparator.Get(s)) {
 		fallback(settings.MapOutputKeyFields.Name, strconv.Itoa(fields))
 	}
-	if strings.HasPrefix(shortName(l.InputFormat), "KeyValueText") {
+	if format := strings.TrimSuffix(shortName(l.InputFormat), "InputFormat"); format == "KeyValueText" || format == "NLine" {
 		if _, set := settings.RecordDelimiter.Lookup(s); set {
-			l.warn("as in Hadoop, %s has no effect on KeyValueTextInputFormat", settings.RecordDelimiter.Name)
+			l.warn("as in Hadoop, %s has no effect on %sInputFormat", settings.RecordDelimiter.Name, format)
 			delete(s, settings.RecordDelimiter.Name)
 		}
 	}

@@ -76,7 +76,10 @@ func (j *job) compileSort() (err error) {
 			settings.ComparatorOptions.Name, settings.KeyComparator.Name)
 	}
 	if err == nil && j.order.sort.Ranges != nil && j.order.keys != writable.Text && !j.mapOnly {
-		err = fmt.Errorf("only Text keys can be sorted by fields, and these are %s; use a mapper that writes text, such as cat", j.order.keys)
+		if j.SortBy != "" {
+			return fmt.Errorf("-sortBy needs Text keys, and these are %s; use a mapper that writes text, such as cat", j.order.keys)
+		}
+		j.warn("as in Hadoop, the comparator takes the serialised bytes of a %s for text", j.order.keys)
 	}
 	j.order.packed = j.order.sort.Ranges != nil || !j.order.keys.IsBytes()
 	return err
@@ -186,6 +189,15 @@ func (o *order) packer() func(key, value []byte) (sortKey, rest []byte) {
 	appendSortKey := o.keys.AppendSortKey
 	if o.sort.Ranges != nil {
 		appendSortKey = o.sort.NewCutter().AppendSortKey
+	}
+	if o.sort.Ranges != nil && o.keys != writable.Text {
+		var serialised []byte
+		byFields := appendSortKey
+		appendSortKey = func(dst, key []byte) []byte {
+			serialised = o.keys.AppendSerialised(serialised[:0], key)
+			_, text := writable.CutVLong(serialised) // what would be a Text's length
+			return byFields(dst, text)
+		}
 	}
 	var sortKey, rest []byte
 	return func(key, value []byte) ([]byte, []byte) {

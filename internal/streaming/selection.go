@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rackfold/rackfold/internal/hadoop/writable"
 	"github.com/rackfold/rackfold/internal/settings"
@@ -49,7 +50,7 @@ func parseSelection(list string) (s selection, err error) {
 	return s, nil
 }
 
-// appendTo drops only the last separator's last byte, as Hadoop does.
+// appendTo drops only the last separator's last character, as Hadoop does.
 func (s selection) appendTo(dst []byte, fields [][]byte, separator string) []byte {
 	for _, i := range s.fields {
 		if i < len(fields) {
@@ -60,7 +61,8 @@ func (s selection) appendTo(dst []byte, fields [][]byte, separator string) []byt
 	for i := s.from; i >= 0 && i < len(fields); i++ {
 		dst = append(append(dst, fields[i]...), separator...)
 	}
-	return dst[:max(len(dst)-1, 0)]
+	_, size := utf8.DecodeLastRune(dst)
+	return dst[:len(dst)-size]
 }
 
 func (j *job) selecting(maps bool) (stage, error) {

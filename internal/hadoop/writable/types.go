@@ -61,7 +61,7 @@ func (t Type) Payload(serialised []byte) (payload []byte, err error) {
 	switch t {
 	case Text, VInt, VLong:
 		var rest []byte
-		if size, rest = cutVLong(serialised); t == Text {
+		if size, rest = CutVLong(serialised); t == Text {
 			payload = rest
 		} else if size = -1; rest != nil && len(rest) == 0 {
 			return payload, nil
@@ -81,8 +81,8 @@ func (t Type) Payload(serialised []byte) (payload []byte, err error) {
 	return payload, nil
 }
 
-// cutVLong returns -1 and nil if data is cut off.
-func cutVLong(data []byte) (n int64, rest []byte) {
+// CutVLong reads the number at the start of data. It returns -1 and nil if that is cut off.
+func CutVLong(data []byte) (n int64, rest []byte) {
 	if len(data) > 0 && data[0] < 0x80 {
 		return int64(data[0]), data[1:]
 	}
@@ -112,7 +112,7 @@ func (t Type) IsBytes() bool { return t <= Typed }
 // Integer returns the value of a whole number or a Boolean, and the bits of a Float or a Double.
 func (t Type) Integer(payload []byte) (n int64) {
 	if t == VInt || t == VLong {
-		n, _ = cutVLong(payload)
+		n, _ = CutVLong(payload)
 		return n
 	}
 	for i, b := range payload {

@@ -58,7 +58,7 @@ func TestBadTypedBytesAreRefused(t *testing.T) {
 
 func TestDoublesAreReadAndSpelledAsInJava(t *testing.T) {
 	for text, want := range map[string]string{
-		"3": "3.0", " 1e7d\n": "1.0E7", "9999999": "9999999.0", ".001": "0.001", "1.25e-4F": "1.25E-4", "-0": "-0.0", "0x1p-2": "0.25",
+		"3": "3.0", "\x011e7d\x01": "1.0E7", "9999999": "9999999.0", ".001": "0.001", "1.25e-4F": "1.25E-4", "-0": "-0.0", "0x1p-2": "0.25",
 		"+NaN": "NaN", "-1e999": "-Infinity", "+Infinity": "Infinity",
 		"nan": "", "inf": "", "Infinityd": "", "1_0": "", "0x10": "", "": "", "\u00a01": "",
 	} {
