@@ -45,7 +45,7 @@ func TestAQuietRunPrintsOnlyItsSummary(t *testing.T) {
 	b := newBox(t, "in", "a\nb\n")
 	lines := strings.Split(b.run(0, "forgetful --quiet in out").Err.String(), "\n")
 	b.want("lines", len(lines), 4)
-	for i, want := range []string{`^warning: \S+plans_test.go:\d+: this result is never used`, `^"out" took \S+ s and wrote /\S+/out$`, `^    seen: lines=2$`} {
+	for i, want := range []string{`^warning: \S+plans_test.go:\d+: this result is never used`, `^"map" took \S+ s and wrote /\S+/out$`, `^    seen: lines=2$`} {
 		b.want(lines[i], regexp.MustCompile(want).MatchString(lines[i]), true)
 	}
 }

@@ -13,7 +13,7 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 func TestUTF16InputIsNeverMisreadInSilence(t *testing.T) {
 	for _, text := range []string{"\xff\xfea\x00b\x00\n\x00", "\xfe\xff\x00a\x00b\x00\n"} {
 		newStreamBox(t, "in", text).run(1, "-mapper cat").Says("/in, offset 0: this is UTF-16 .* iconv")
-		newStreamBox(t, "in", text[2:]).run(0, "-mapper cat").Says("warning: the mapper `cat` wrote what looks like UTF-16")
+		newStreamBox(t, "in", text[2:]).run(1, "-mapper cat").Says("/in, offset 0: this is UTF-16")
 	}
 }
 

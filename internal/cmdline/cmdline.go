@@ -49,13 +49,14 @@ func Parse(name string, target any, args []string) (line Line, err error) {
 	c.flags.SortFlags = false
 	common := pflag.NewFlagSet("", pflag.ContinueOnError)
 	common.BoolVar(&line.Overwrite, "overwrite", false, "replace the output of an earlier job, once the new one is whole")
-	common.BoolVar(&line.Quiet, "quiet", false, "print only warnings, errors and a summary with the job's own counters")
 	var sample percentage
 	common.Var(&sample, "sample", "make a trial run on this share of the input, such as 1%")
 	profile := common.String("cpuprofile", "", "write one CPU profile of all tasks to this `FILE`")
 	if err := c.declare(reflect.ValueOf(target).Elem(), common); err != nil {
 		return line, err
 	}
+	// Many programs have a --quiet of their own, which then hides this one.
+	common.BoolVar(&line.Quiet, "quiet", false, "print only warnings, errors and a summary with the job's own counters")
 	c.flags.AddFlagSet(common)
 
 	sources, rest, err := settings.Extract(args)

@@ -32,7 +32,7 @@ func TestParse(t *testing.T) {
 	} {
 		var a args
 		parsed, err := cmdline.Parse("prog", &a, strings.Fields(line))
-		if got := fmt.Sprint(a, parsed); err != nil || got != want {
+		if got := fmt.Sprintf("%v {%v %v}", a, parsed.Settings, parsed.Overwrite); err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", line, got, err, want)
 		}
 	}

@@ -63,7 +63,7 @@ func (r *lines) checkStart(layout Layout) {
 		r.refuse(0, "this is UTF-16 text, which cannot be cut into lines by bytes; convert it with: iconv -f UTF-16 -t UTF-8")
 	}
 	if codec := compress.StartedBy(r.buf); codec != nil && layout.RefuseCompressed {
-		r.refuse(0, "this is "+codec.Name+" data, but a codec goes by a file's name; add "+codec.Suffix+" to that")
+		r.refuse(0, "this is %s data, but a codec goes by a file's name; add %s to that", codec.Name, codec.Suffix)
 	}
 }
 
