@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/pulse"
 )
 
 // Emitter takes the output of a mapper or a reducer, and gives access to its task. It must be used by
@@ -23,7 +24,14 @@ func newEmitter[K, V any](t *taskRun, s *stage, emit func(K, V)) *Emitter[K, V] 
 
 // Emit passes a record on. When it returns, the caller may change key and val. If it fails, as on a full
 // disk, the task fails once the current call to the mapper or the reducer has returned.
-func (e *Emitter[K, V]) Emit(key K, val V) { e.emit(key, val) }
+func (e *Emitter[K, V]) Emit(key K, val V) {
+	pulse.Beat()
+	e.emit(key, val)
+}
+
+// Progress tells that the task is alive. A task fails after mapreduce.task.timeout, 10 minutes, in which it
+// does not read a record, emit, count or call this.
+func (e *Emitter[K, V]) Progress() { pulse.Beat() }
 
 // BadRecord reports that the record being mapped is unfit, and why. That fails the job with its file,
 // offset and text, unless rackfold.bad.records.max allows it. Then it is counted and kept in a file in
@@ -67,4 +75,7 @@ func (e *Emitter[K, V]) Counter(group, name string) *Counter {
 type Counter struct{ n int64 }
 
 // Add adds n, which may be negative.
-func (c *Counter) Add(n int64) { c.n += n }
+func (c *Counter) Add(n int64) {
+	c.n += n
+	pulse.Beat()
+}

@@ -54,7 +54,7 @@ func (p *Plan) WholeFiles(path string) Data[string, []byte] {
 		return func(in *format.Input) {
 			content, err := in.ReadAll(t.MaxRecord())
 			if t.failAt("", err); err == nil {
-				t.inputRecords++
+				t.countInput()
 				emit(t.file, content)
 			}
 		}
@@ -113,7 +113,7 @@ func (reader splitReader[K, V]) feed(t *taskRun, emit func(K, V)) {
 func (t *taskRun) next(in *format.Input) (ok bool) {
 	if t.err == nil {
 		if t.offset, t.record, ok = in.Next(); ok {
-			t.inputRecords++
+			t.countInput()
 		}
 	}
 	return ok

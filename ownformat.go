@@ -59,7 +59,7 @@ func ownSource[V any](p *Plan, path string, kind format.Kind, read func(*format.
 		out := newEmitter(t, reader, func(offset int64, val V) {
 			if t.err == nil {
 				t.offset = offset
-				t.inputRecords++
+				t.countInput()
 				emit(offset, val)
 				t.offset = noOffset
 			}

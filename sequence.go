@@ -38,7 +38,7 @@ func SequenceFile[K, V Writable](p *Plan, path string) Data[K, V] {
 			}
 			for offset, key, value, ok := records.Next(); ok && t.err == nil; offset, key, value, ok = records.Next() {
 				t.offset = offset
-				t.inputRecords++
+				t.countInput()
 				emit(readKey(key), readValue(value))
 			}
 			t.failAt("", records.Err())

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/pulse"
 	"github.com/rackfold/rackfold/internal/task"
 )
 
@@ -44,6 +45,11 @@ func asBody(s *site) func(*task.Attempt) error {
 		}
 		return nil
 	}
+}
+
+func (t *taskRun) countInput() {
+	t.inputRecords++
+	pulse.Beat()
 }
 
 func (t *taskRun) countOutput(records int64) {

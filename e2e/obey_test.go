@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -28,6 +30,21 @@ func obey(p *rackfold.Plan, a paths) {
 		}
 		out.Emit(line, sum)
 		return follow("reduce", line, out)
+	}).WriteText(a.Out)
+}
+
+// varying has a map whose second attempt emits other keys, and a reducer that removes the first one's output.
+func varying(p *rackfold.Plan, a paths) {
+	mapped := rackfold.Map(p.Lines(a.In), func(_ int64, line string, out *rackfold.Emitter[string, int]) error {
+		attempt := map[bool]string{true: "first", false: "second"}[firstTime(line)]
+		for i := range 100 {
+			out.Emit(fmt.Sprint(attempt, i), 1)
+		}
+		return nil
+	})
+	rackfold.Reduce("spoil", mapped, func(key string, _ *rackfold.Values[int], out *rackfold.Emitter[string, int]) error {
+		out.Emit(key, 1)
+		return follow("reduce", "reduce once remove file.out", out)
 	}).WriteText(a.Out)
 }
 
@@ -62,6 +79,19 @@ func follow(side, line string, out *rackfold.Emitter[string, int]) error {
 		child := exec.Command("sleep", "600")
 		child.Stdout = lifeline
 		return child.Start()
+	case "nap":
+		time.Sleep(100 * time.Millisecond)
+	case "toil":
+		for range 45 {
+			time.Sleep(100 * time.Millisecond)
+			out.Progress()
+		}
+	case "swell":
+		held := bytes.Repeat([]byte{1}, 100<<20)
+		defer runtime.KeepAlive(held)
+		return waitForGo()
+	case "child":
+		return exec.Command("sh", "-c", `held=$(head -c 70000000 /dev/zero | tr '\0' x); sleep 100; echo $held`).Run()
 	case "wait":
 		return waitForGo()
 	case "remove", "truncate", "flip":

@@ -60,10 +60,14 @@ func TestATaskThatCannotFitIsRefused(t *testing.T) {
 	b.WantNone("out", "state")
 }
 
-func TestSlowStart(t *testing.T) {
+func needTwoSlots(t *testing.T) {
 	if min(runtime.GOMAXPROCS(0), runtime.NumCPU()) < 2 {
-		t.Skip("a reducer needs a second slot to start beside a map")
+		t.Skip("two attempts side by side need two cores")
 	}
+}
+
+func TestSlowStart(t *testing.T) {
+	needTwoSlots(t)
 	for share, want := range map[string]bool{"0.05": true, "1": false} {
 		t.Run(share, func(t *testing.T) {
 			b := newBox(t, "in", sixLines)

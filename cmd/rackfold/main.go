@@ -27,7 +27,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(streamingCommand(), exampleCommand(), fsCommand(), jarCommand(), versionCommand())
+	root.AddCommand(streamingCommand(), exampleCommand(), simulateCommand(), fsCommand(), jarCommand(), versionCommand())
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

@@ -102,7 +102,7 @@ sleep 2 && : > "$BOX/outlasted" &
 until [ -e "$BOX/go" ] && [ -e "$BOX/outlasted" ]; do echo reporter:status:waiting >&2; sleep 0.1; done; cat`))
 	awaitNone()
 	b.Write("go", "")
-	p.Exit(0).Says("killed after 1s in which it neither read nor wrote.* reporter:status.* mapreduce.task.timeout")
+	p.Exit(0).Says(`no progress for 1s \(mapreduce.task.timeout\): the mapper .* neither read nor wrote.* reporter:status`)
 	b.WantOutput("out", "a\t1\n")
 }
 

@@ -101,7 +101,7 @@ func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 		}
 	}
 	if config.Launcher = request.Launcher; config.Launcher == nil {
-		config.Launcher = local.Launcher{ScratchDirs: config.Scratch.Dirs}
+		config.Launcher = &local.Launcher{ScratchDirs: config.Scratch.Dirs}
 	}
 	if slices.ContainsFunc(request.Jobs, func(job plan.Job) bool { return !settings.DirectReads.Get(job.Settings) }) {
 		// We stand in for the NodeManager, so that map output outlives its worker.

@@ -1,9 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -37,6 +37,7 @@ type jobView struct {
 	logs, retried int
 	firstFailure  string
 	bad           *events.Kept
+	dropped       []events.Event
 	trial         string
 	plan          *events.Plan
 }
@@ -104,6 +105,8 @@ func (c *console) show(event events.Event) {
 				j.firstFailure = fmt.Sprintf("%s: %s", event.Attempt, strings.ReplaceAll(event.Error, "\n", "\n    "))
 			}
 		}
+	case events.TaskDropped:
+		j.dropped = append(j.dropped, event)
 	case events.Warning:
 		c.printf("warning: %s\n", event.Error)
 	case events.BadRecordsKept:
@@ -149,7 +152,7 @@ func (c *console) finish(event events.Event) {
 	if event.Type != events.JobSucceeded {
 		return
 	}
-	if j.retried > 0 {
+	if j.retried > 0 && j.dropped == nil {
 		c.printf("warning: %s failed and ran again; the first was %s\n", plural(j.retried, "attempt"), j.firstFailure)
 	}
 	if j.logs > 0 {
@@ -159,16 +162,36 @@ func (c *console) finish(event events.Event) {
 	seconds := event.Time.Sub(j.submitted).Seconds()
 	c.chat("Job %s completed successfully in %.2f s\n%s", event.Job, seconds, event.Counters)
 	c.summary += fmt.Sprintf("%q took %.2f s", j.plan.Name, seconds)
-	if output, err := url.Parse(j.plan.Output); err == nil && output.Path != "" {
-		c.summary += " and wrote " + output.Path
+	if j.plan.Output != "" {
+		c.summary += " and wrote " + events.Path(j.plan.Output)
 	}
 	c.summary += strings.Join(append([]string{""}, event.Counters.Users()...), "\n    ") + "\n"
 	// These come last, where they are seen.
+	for _, drop := range j.dropped {
+		c.printf("warning: %s, since %s failed for good: %s\n", j.lacking(drop.Attempt.Task), drop.Attempt.Task, strings.ReplaceAll(drop.Error, "\n", "\n    "))
+	}
 	if j.bad != nil {
 		c.printf("warning: skipped %s, which %s lists\n", plural(j.bad.Records, "bad record"), j.bad.File)
 	}
 	if j.trial != "" {
 		c.printf("This was a trial, on about %s of the input.\n", j.trial)
+	}
+}
+
+// lacking says what a dropped task has cost.
+func (j *jobView) lacking(task ids.Task) string {
+	switch task.Kind {
+	case ids.Map:
+		first := j.plan.Splits[task.Number]
+		var names []string
+		for _, split := range append([]events.Split{first}, first.Then...) {
+			names = append(names, fmt.Sprintf("%s:%d+%d", cmp.Or(events.Path(split.File), "rows"), split.Start, split.Length))
+		}
+		return "the output lacks the records of " + strings.Join(names, ", ")
+	case ids.Reduce:
+		return fmt.Sprintf("the output lacks part %d", task.Number)
+	default:
+		return "the parts are uneven"
 	}
 }
 

@@ -6,6 +6,8 @@ const (
 	mapSide   = "Map side"
 	shuffle   = "Reduce side"
 	running   = "Running"
+	faults    = "Faults"
+	locality  = "Locality"
 	streaming = "Streaming"
 )
 
@@ -81,7 +83,7 @@ var (
 	Reduces = define(shuffle, "mapreduce.job.reduces mapred.reduce.tasks", integer(0, MaxReduces), chosen,
 		"Number of reducers, and so of part files; 0 writes the mappers' output as it is. Unset: 1 up to 8 MiB of input, doubling each time the input grows fourfold.")
 	SlowStart = define(shuffle, "mapreduce.job.reduce.slowstart.completedmaps mapred.reduce.slowstart.completed.maps", share, "0.05",
-		"Share of the maps that must have finished before a reducer starts. It also waits until no map wants its slot.")
+		"Share of the maps that must have finished before a reducer starts. On one machine it also waits until no map wants its slot.")
 	DirectReads = define(shuffle, "rackfold.shuffle.direct.reads", boolean, "true",
 		"Read map output on the same host in place. If false, all of it is fetched over HTTP.")
 	ParallelCopies = define(shuffle, "mapreduce.reduce.shuffle.parallelcopies mapred.reduce.parallel.copies", integer(1, 1000), "5",
@@ -119,10 +121,6 @@ var (
 		"The same for a reducer.")
 	ChildJavaOptions = define(running, "mapred.child.java.opts", javaOptions, "",
 		"Stands in for either of those two when it is unset.")
-	MapMaxAttempts = define(running, "mapreduce.map.maxattempts mapred.map.max.attempts", atLeast(1), "4",
-		"Failed attempts at one map that fail the job.")
-	ReduceMaxAttempts = define(running, "mapreduce.reduce.maxattempts mapred.reduce.max.attempts", atLeast(1), "4",
-		"The same for a reducer.")
 	WorkerReuse = define(running, "mapreduce.job.jvm.numtasks mapred.job.reuse.jvm.num.tasks", orUnset(atLeast(1)), "-1",
 		"Attempts that one worker process runs before it is replaced; -1 is no limit.")
 	NodeMemoryMB = define(running, "yarn.nodemanager.resource.memory-mb", orUnset(atLeast(MinMemoryMB)), chosen,

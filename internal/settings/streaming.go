@@ -54,8 +54,6 @@ var (
 	ExitIsFailure  = define(streaming, "stream.non.zero.exit.is.failure", boolean, "true", "A command's exit status above 0 fails its attempt.")
 	ReporterPrefix = define(streaming, "stream.stderr.reporter.prefix", anyText, "reporter:", "What starts the lines on stderr that count, or set the status.")
 	TruncateLimit  = define(streaming, "stream.jobconf.truncate.limit", orUnset(atLeast(0)), "", "Characters of each setting that commands see in their environment.")
-	TaskTimeout    = define(streaming, "mapreduce.task.timeout mapred.task.timeout", atLeast(0), "600000",
-		"Milliseconds for which a command may neither read nor write before it is killed; 0 is no limit.")
-	CacheFiles    = define(streaming, "mapreduce.job.cache.files mapred.cache.files", anyText, "", "More files to ship, as by `-files`.")
-	CacheArchives = define(streaming, "mapreduce.job.cache.archives mapred.cache.archives", anyText, "", "More archives to ship, as by `-archives`.")
+	CacheFiles     = define(streaming, "mapreduce.job.cache.files mapred.cache.files", anyText, "", "More files to ship, as by `-files`.")
+	CacheArchives  = define(streaming, "mapreduce.job.cache.archives mapred.cache.archives", anyText, "", "More archives to ship, as by `-archives`.")
 )

@@ -37,26 +37,25 @@ func (c *command) run(a *attempt, in source, out target) error {
 	}
 	var group sync.WaitGroup
 	var feedErr error
-	var timedOut, failed bool
+	var failed bool
 	var status syscall.WaitStatus
 	reporter := newReporter(a, place)
 	timeout := time.Duration(settings.TaskTimeout.Get(a.Settings)) * time.Millisecond
+	defer a.ExplainStalls(func() string {
+		return fmt.Sprintf("%s neither read nor wrote, nor printed reporter:status:TEXT on stderr to show that it is alive%s", c, reporter.lastWords())
+	})()
 	exited, decoded := make(chan struct{}), make(chan struct{})
 	kill := func() { _ = child.Process.Kill() } // fails only if it has ended
 	group.Go(func() {
-		if feedErr = c.feed(in, pipes.stdin); errors.Is(feedErr, errNotRead) {
+		if feedErr = c.feed(in, pipes.stdin.ours); errors.Is(feedErr, errNotRead) {
 			feedErr = nil
 		} else if feedErr != nil {
 			kill()
 		}
-		pipes.stdin.finish()
+		closeAll(pipes.stdin.ours)
 	})
 	group.Go(func() { reporter.read(pipes.stderr) })
-	group.Go(func() {
-		if timedOut = pipes.stalls(timeout, exited); timedOut {
-			kill()
-		}
-	})
+	group.Go(func() { pipes.watchReading(exited) })
 	group.Go(func() {
 		_ = child.Wait() // ProcessState tells how it ended
 		close(exited)
@@ -79,9 +78,6 @@ func (c *command) run(a *attempt, in source, out target) error {
 	switch {
 	case feedErr != nil || decodeErr != nil && !pipes.stdout.ended:
 		return cmp.Or(feedErr, decodeErr)
-	case timedOut:
-		return fmt.Errorf("%s was killed after %v in which it neither read nor wrote; to show that it is alive, print reporter:status:TEXT on stderr, or raise %s%s",
-			c, timeout, settings.TaskTimeout.Name, reporter.lastWords())
 	case failed && status.ExitStatus() == 1 && isGrep(c.program()) && len(reporter.tail) == 0:
 		return fmt.Errorf("%s exited with status 1, by which grep says that no line matched; to allow that, add -D %s=false", c, settings.ExitIsFailure.Name)
 	case failed:
@@ -114,7 +110,7 @@ func (c *command) start(place *workplace, pipes *pipes) (*exec.Cmd, error) {
 	return cmd, err
 }
 
-func (c *command) feed(in source, stdin *inPipe) error {
+func (c *command) feed(in source, stdin *os.File) error {
 	buf := make([]byte, 0, 2*writeSize)
 	flush := func() error {
 		_, err := stdin.Write(buf)

@@ -29,7 +29,7 @@ var oddities = []oddity{{
 	"wrote what looks like UTF-16",
 	"lines and fields are cut by bytes, which garbles it; make the input and the command's output UTF-8",
 	func(c *command, stdout *outPipe) bool {
-		return c.writesLines() && stdout.moved.Load() >= int64(len(stdout.start)) && isUTF16(stdout.start[:])
+		return c.writesLines() && stdout.moved >= int64(len(stdout.start)) && isUTF16(stdout.start[:])
 	},
 }}
 

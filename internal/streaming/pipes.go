@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rackfold/rackfold/internal/pulse"
 )
 
 const (
@@ -17,12 +19,10 @@ const (
 	// lingerLimit is how long, once a command has ended, its output may stay open and silent. What holds
 	// it open is then a process that the command left behind.
 	lingerLimit = 2 * time.Second
+	watchEvery  = 100 * time.Millisecond
 )
 
-type pipe struct {
-	ours, theirs *os.File
-	moved        atomic.Int64
-}
+type pipe struct{ ours, theirs *os.File }
 
 // pending returns the bytes in the pipe of which file is the reading end.
 func pending(file *os.File) (n int) {
@@ -32,26 +32,10 @@ func pending(file *os.File) (n int) {
 	return n
 }
 
-// inPipe is a command's stdin. We hold its end open too, to see how much it has yet to read.
-type inPipe struct {
-	pipe
-	finished atomic.Bool
-}
-
-func (p *inPipe) Write(data []byte) (int, error) {
-	n, err := p.ours.Write(data)
-	p.moved.Add(int64(n))
-	return n, err
-}
-
-func (p *inPipe) finish() {
-	p.finished.Store(true)
-	_ = p.ours.Close() // the second time does no harm
-}
-
 // outPipe is a command's stdout or stderr.
 type outPipe struct {
 	pipe
+	moved     int64
 	start     [4]byte
 	lingering atomic.Bool
 	// Once overdue is set, only what the pipe then holds is waited for: up to last bytes in all.
@@ -66,15 +50,16 @@ func (p *outPipe) Read(data []byte) (int, error) {
 		p.linger()
 	}
 	if p.last == nil && p.overdue.Load() {
-		p.last = new(p.moved.Load() + int64(pending(p.ours)))
+		p.last = new(p.moved + int64(pending(p.ours)))
 	}
 	n, err := p.ours.Read(data)
-	moved := p.moved.Add(int64(n))
-	copy(p.start[min(moved-int64(n), int64(len(p.start))):], data[:n])
+	copy(p.start[min(p.moved, int64(len(p.start))):], data[:n])
+	p.moved += int64(n)
+	pulse.Beat()
 	if errors.Is(err, os.ErrDeadlineExceeded) && pending(p.ours) > 0 { // it was we who were slow
 		return 0, nil
 	}
-	p.silent, p.overran = errors.Is(err, os.ErrDeadlineExceeded), p.last != nil && moved > *p.last
+	p.silent, p.overran = errors.Is(err, os.ErrDeadlineExceeded), p.last != nil && p.moved > *p.last
 	if p.silent || p.overran || errors.Is(err, io.EOF) {
 		p.ended, err = true, io.EOF
 	}
@@ -87,12 +72,13 @@ func (p *outPipe) linger() {
 }
 
 type pipes struct {
-	stdin          *inPipe
+	// We hold the command's end of stdin open too, to see how much it has yet to read.
+	stdin          pipe
 	stdout, stderr *outPipe
 }
 
 func newPipes() (*pipes, error) {
-	p := &pipes{new(inPipe), new(outPipe), new(outPipe)}
+	p := &pipes{stdout: new(outPipe), stderr: new(outPipe)}
 	var errs [3]error
 	p.stdin.theirs, p.stdin.ours, errs[0] = os.Pipe()
 	p.stdout.ours, p.stdout.theirs, errs[1] = os.Pipe()
@@ -119,7 +105,7 @@ func (p *pipes) childExited(patience time.Duration, decoded <-chan struct{}) {
 		defer time.AfterFunc(patience, func() { p.stdout.overdue.Store(true) }).Stop()
 	}
 	<-decoded
-	p.stdin.finish()
+	closeAll(p.stdin.ours)
 	time.AfterFunc(lingerLimit-time.Since(exit), func() { p.stderr.overdue.Store(true) })
 }
 
@@ -133,25 +119,19 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-// stalls waits until the command has exited, or has moved no byte for timeout while it was not waiting for us.
-func (p *pipes) stalls(timeout time.Duration, exited <-chan struct{}) bool {
-	if timeout == 0 {
-		return false
-	}
-	ticker := time.NewTicker(max(timeout/10, time.Millisecond))
+// watchReading takes it for work when the command reads what we wrote long ago, until it has exited.
+func (p *pipes) watchReading(exited <-chan struct{}) {
+	ticker := time.NewTicker(watchEvery)
 	defer ticker.Stop()
-	var last [4]int64
-	for active := time.Now(); time.Since(active) < timeout; {
+	for last := 0; ; {
 		select {
 		case <-exited:
-			return false
+			return
 		case <-ticker.C:
 		}
-		unread := pending(p.stdin.theirs)
-		now := [4]int64{p.stdin.moved.Load(), int64(unread), p.stdout.moved.Load(), p.stderr.moved.Load()}
-		if now != last || unread == 0 && !p.stdin.finished.Load() || pending(p.stdout.ours) > 0 {
-			last, active = now, time.Now()
+		if unread := pending(p.stdin.theirs); unread != last {
+			last = unread
+			pulse.Beat()
 		}
 	}
-	return true
 }

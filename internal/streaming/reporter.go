@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/rackfold/rackfold/internal/counters"
@@ -27,9 +28,11 @@ type reporter struct {
 	attempt *attempt
 	// relative leaves out the attempt's own folders, so that one error reads alike from every attempt.
 	relative *strings.Replacer
-	tail     []string
-	status   string
 	err      error
+
+	mu     sync.Mutex
+	tail   []string
+	status string
 }
 
 func newReporter(a *attempt, place *workplace) *reporter {
@@ -52,6 +55,7 @@ func (r *reporter) read(stderr io.Reader) {
 	for whole := true; in.Scan(); {
 		line := in.Bytes()
 		cut := len(line) >= maxReportLine && !bytes.ContainsAny(line[len(line)-1:], "\r\n")
+		r.mu.Lock()
 		switch {
 		case whole && !cut && bytes.HasPrefix(line, counter):
 			if !r.count(string(line[len(counter):])) {
@@ -64,6 +68,7 @@ func (r *reporter) read(stderr io.Reader) {
 				r.tail = append(r.tail[max(len(r.tail)-tailLines+1, 0):], string(line))
 			}
 		}
+		r.mu.Unlock()
 		whole = !cut
 	}
 	_ = log.Flush()
@@ -115,6 +120,8 @@ func (r *reporter) count(report string) bool {
 }
 
 func (r *reporter) lastWords() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	text := ", and wrote nothing on stderr"
 	if len(r.tail) > 0 {
 		text = "; its stderr ends:"

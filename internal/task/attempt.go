@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -75,16 +74,20 @@ type Attempt struct {
 	// DistinctKeys is set by a Map that has collected no key twice.
 	DistinctKeys bool
 
-	body     Body
-	store    storage.Store
-	budget   budget
-	ring     *sortbuf.Collector
-	sample   *partition.Sample
-	progress atomic.Uint64 // the bits of a float64
-	stored   map[int]*storedFile
-	bad      badRecords
-	parts    []*format.Output
-	presort  *sortbuf.Memory
+	body    Body
+	store   storage.Store
+	budget  budget
+	ring    *sortbuf.Collector
+	sample  *partition.Sample
+	stored  map[int]*storedFile
+	bad     badRecords
+	parts   []*format.Output
+	presort *sortbuf.Memory
+
+	// What its reports tell:
+	progress   atomic.Uint64 // the bits of a float64
+	inputBytes atomic.Int64
+	stall      atomic.Pointer[func() string]
 
 	countersMu sync.Mutex
 	counters   counters.Set
@@ -121,8 +124,6 @@ func (a *Attempt) MaxRecord() int { return a.budget.maxRecord }
 
 // BufferBytes is what a step may keep in memory of its own.
 func (a *Attempt) BufferBytes() int { return int(a.budget.memory / 16) }
-
-func (a *Attempt) setProgress(done float64) { a.progress.Store(math.Float64bits(done)) }
 
 func (a *Attempt) combiner() run.Combiner {
 	if a.body.NewCombiner == nil || !a.body.Combines(a.Settings) {

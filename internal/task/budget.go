@@ -27,16 +27,16 @@ const (
 
 // Keys are the settings that maps and reducers each have.
 type Keys struct {
-	MemoryMB, Vcores, MaxAttempts settings.Key[int]
-	javaOptions                   settings.Key[settings.JavaOptions]
+	MemoryMB, Vcores settings.Key[int]
+	javaOptions      settings.Key[settings.JavaOptions]
 }
 
 // KeysOf returns the settings of a kind of task. A sample has the map's.
 func KeysOf(kind ids.Kind) Keys {
 	if kind == ids.Reduce {
-		return Keys{settings.ReduceMemoryMB, settings.ReduceVcores, settings.ReduceMaxAttempts, settings.ReduceJavaOptions}
+		return Keys{settings.ReduceMemoryMB, settings.ReduceVcores, settings.ReduceJavaOptions}
 	}
-	return Keys{settings.MapMemoryMB, settings.MapVcores, settings.MapMaxAttempts, settings.MapJavaOptions}
+	return Keys{settings.MapMemoryMB, settings.MapVcores, settings.MapJavaOptions}
 }
 
 // JavaOptions returns the kind's own options, or else those for both kinds.

@@ -56,7 +56,7 @@ func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
 	a.Count(counters.MapMerges, stats.Merges)
 	a.Count(counters.MapMaterializedBytes, file.Size())
 	output := shuffle.MapOutput{Attempt: a.Attempt, Order: a.Order, Root: a.Scratch, Size: file.Size(), LargestBlock: file.LargestBlock}
-	return &wire.Result{MapOutput: output}, err
+	return &wire.Result{MapOutput: output, Digest: file.Digest}, err
 }
 
 // Presort returns a second ring, which gives its sorted batches to drain. drain runs beside the mapper,

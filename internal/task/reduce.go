@@ -16,8 +16,11 @@ import (
 // copyWeight is the share of a reducer's progress that gathering its input makes.
 const copyWeight = 1.0 / 3
 
-func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput]) (*wire.Result, error) {
+func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput], send func(wire.Report) error) (*wire.Result, error) {
 	options := a.shuffleOptions()
+	options.OnLost = func(lost *shuffle.LostError, counts counters.Set) {
+		_ = send(wire.Report{Attempt: a.Attempt, Lost: a.describe(lost), Counters: counts}) // Serve notices a broken stream
+	}
 	if err := os.Mkdir(options.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -35,6 +38,8 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput]) (*wire.Res
 		return nil, err
 	}
 	defer stream.Close()
+	counts, _ := gathering.Counts()
+	a.inputBytes.Store(counts.Get(counters.ReduceShuffleBytes))
 	return &wire.Result{}, a.withPart(func() error {
 		source := stream.Source
 		if a.Spoil {

@@ -3,6 +3,7 @@ package task
 import (
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/record/partition"
+	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
@@ -27,7 +28,8 @@ func (a *Attempt) runSample() (*wire.Result, error) {
 		for _, input := range a.Inputs {
 			share := float64(format.Length(input.Splits)) / float64(total)
 			input.Splits = format.Windows(input.Splits, int(share*float64(count))+1, length)
-			if err := a.mapInput(input, 0); err != nil {
+			// Where maps may be dropped, the keys before a failure must do.
+			if err := a.mapInput(input, 0); err != nil && settings.MapFailuresPercent.Get(a.Settings) == 0 {
 				return nil, err
 			}
 		}

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
-	"time"
 
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
@@ -18,11 +16,8 @@ import (
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
-const (
-	progressEvery = 200 * time.Millisecond
-	// The live heap is small, since the buffers lie outside it, and Go's default would collect every 4 MiB.
-	gcPercent = 400
-)
+// The live heap is small, since the buffers lie outside it, and Go's default would collect every 4 MiB.
+const gcPercent = 400
 
 // Rebuild builds the client's plan again, and returns its jobs' bodies in order.
 type Rebuild func(wire.Program) ([]Body, error)
@@ -70,6 +65,7 @@ func Serve(stream io.ReadWriter, host Host) {
 		w.presort.Release()
 	}()
 	var outputs *wire.Mailbox[shuffle.MapOutput]
+	var log string
 	for {
 		order, err := w.conn.Receive()
 		if err != nil {
@@ -81,8 +77,12 @@ func Serve(stream io.ReadWriter, host Host) {
 		}
 		if order.Run != nil {
 			mailbox := wire.NewMailbox[shuffle.MapOutput]()
-			outputs = mailbox
+			outputs, log = mailbox, order.Run.Log
 			steps <- func() { w.run(ctx, *order.Run, mailbox) }
+		}
+		if order.Dump {
+			dumpStacks(log)
+			_ = w.conn.Send(wire.Report{Dumped: true})
 		}
 		outputs.Put(order.Outputs...)
 	}
@@ -104,24 +104,11 @@ func (w *worker) run(ctx context.Context, assignment wire.Assignment, outputs *w
 	cancel()
 	a.countersMu.Lock() // a goroutine that the user left running may still count
 	defer a.countersMu.Unlock()
-	report := wire.Report{Attempt: a.Attempt, Progress: 1, Counters: a.counters, Result: result, Profile: profile}
+	report := wire.Report{Attempt: a.Attempt, Progress: 1, InputBytes: a.inputBytes.Load(), Counters: a.counters, Result: result, Profile: profile}
 	if err != nil {
 		report.Result, report.Failure = nil, a.describe(err)
 	}
 	_ = w.conn.Send(report) // Serve notices a broken stream
-}
-
-func (w *worker) reportProgress(a *Attempt) {
-	ticker := time.NewTicker(progressEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			_ = w.conn.Send(wire.Report{Attempt: a.Attempt, Progress: math.Float64frombits(a.progress.Load())})
-		case <-a.Context.Done():
-			return
-		}
-	}
 }
 
 func (w *worker) perform(a *Attempt, outputs *wire.Mailbox[shuffle.MapOutput]) (result *wire.Result, err error) {
@@ -161,7 +148,7 @@ func (w *worker) perform(a *Attempt, outputs *wire.Mailbox[shuffle.MapOutput]) (
 	case kind == ids.Map:
 		return a.runMapOnly()
 	case kind == ids.Reduce:
-		return a.runReduce(outputs)
+		return a.runReduce(outputs, w.conn.Send)
 	default:
 		return a.runSample()
 	}

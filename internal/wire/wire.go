@@ -25,6 +25,8 @@ type Order struct {
 	Run *Assignment
 	// Outputs are for the running reduce attempt.
 	Outputs []shuffle.MapOutput
+	// Dump asks a hung worker to put its stacks in the attempt's log.
+	Dump bool
 }
 
 // Program is all that a worker needs to build the client's plan again.
@@ -64,6 +66,15 @@ type Input struct {
 type Report struct {
 	Attempt  ids.Attempt
 	Progress float64
+	// InputBytes is a reducer's, once it knows.
+	InputBytes int64
+	// Worked is set if it has done anything since its last report. Else Stall may say what it waits for.
+	Worked bool
+	Stall  string
+	// Dumped answers Order.Dump.
+	Dumped bool
+	// Lost is a map's output that a reducer cannot get, and waits to have made again.
+	Lost     *Failure
 	Counters counters.Set
 	Result   *Result
 	Failure  *Failure
@@ -74,6 +85,7 @@ type Report struct {
 type Result struct {
 	Files     []string // for the job's output
 	MapOutput shuffle.MapOutput
+	Digest    uint64 // of that
 	Cuts      [][]byte
 	Stored    map[int]storage.Info // by channel
 	Bad       BadRecords

@@ -1,20 +1,19 @@
 package coordinator
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/control/sched"
-	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
-	"github.com/rackfold/rackfold/internal/record/shuffle"
-	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
 // attempt is one that runs.
 type attempt struct {
+	id     ids.Attempt
 	worker *worker
 	log    string
 	report wire.Report // the latest
@@ -40,9 +39,6 @@ func (c *coordinator) startAttempt(run sched.Run) {
 	case ids.Map:
 		m := j.maps[task.Number]
 		order.Run.Inputs, order.Run.Order, order.Run.Cuts = []wire.Input{m.Input}, m.order, j.cuts()
-		if m.Splits[0].Path != "" {
-			j.counters.Add(counters.DataLocalMaps, 1)
-		}
 	default:
 		order.Outputs = j.mapOutputs()
 	}
@@ -51,11 +47,10 @@ func (c *coordinator) startAttempt(run sched.Run) {
 		order.Program = &c.Program
 	}
 	w := c.workers[run.Worker]
-	w.attempt = &attempt{worker: w, log: order.Run.Log}
-	c.attempts[run.Attempt] = w.attempt
+	w.attempt = &attempt{id: run.Attempt, worker: w, log: order.Run.Log}
+	c.attempts[run.Attempt], j.hosts[run.Attempt] = w.attempt, run.Host
 	w.orders.Put(order)
-	j.count(counters.Launched, task.Kind, 1)
-	c.History.Log.Record(events.Event{Type: events.AttemptStarted, Attempt: run.Attempt, Worker: int(run.Worker)})
+	j.ledger.Started(run)
 }
 
 func (c *coordinator) hearReport(report wire.Report) {
@@ -63,74 +58,51 @@ func (c *coordinator) hearReport(report wire.Report) {
 	if a == nil {
 		return
 	}
+	j := c.job(report.Attempt.Task.Job)
 	if report.Profile != nil {
 		c.OnProfile(report.Profile)
 		report.Profile = nil
 	}
-	c.job(report.Attempt.Task.Job).limitBadRecords(&report)
+	if j.limitBadRecords(&report); report.Counters == nil {
+		report.Counters = a.report.Counters
+	}
 	a.report = report
-	switch failure := report.Failure; {
+	switch lost := cmp.Or(report.Lost, report.Failure); {
 	case report.Result != nil:
-		c.step(sched.Succeeded{Attempt: report.Attempt})
-	case failure == nil:
-	case failure.LostMap != nil:
-		c.job(report.Attempt.Task.Job).errors[*failure.LostMap] = failure.Message
-		c.step(sched.OutputLost{Reducer: report.Attempt, Map: *failure.LostMap})
-	default:
-		c.step(sched.Failed{Attempt: report.Attempt, Fatal: failure.Fatal})
+		c.step(sched.Succeeded{Attempt: report.Attempt, Bytes: report.InputBytes, Output: report.Result.MapOutput.Size, Digest: report.Result.Digest})
+	case lost != nil && lost.LostMap != nil:
+		j.errors[*lost.LostMap] = lost.Message
+		c.step(sched.OutputLost{Reducer: report.Attempt, Map: *lost.LostMap, Waits: report.Failure == nil})
+	case report.Failure != nil:
+		c.step(sched.Failed{Attempt: report.Attempt, Fatal: report.Failure.Fatal})
+	case report.Worked:
+		j.ledger.Progressed(report.Attempt, report.Progress)
+		c.step(sched.Progressed{Attempt: report.Attempt, Share: report.Progress, Bytes: report.InputBytes})
 	}
 }
 
 func (c *coordinator) endAttempt(ended sched.Ended) {
 	id := ended.Attempt
-	a, j, kind := c.attempts[id], c.job(id.Task.Job), id.Task.Kind
+	a, j := c.attempts[id], c.job(id.Task.Job)
 	delete(c.attempts, id)
 	a.worker.attempt = nil
-	j.countTime(kind, ended.Elapsed)
-	event := events.Event{Type: events.AttemptSucceeded, Attempt: id, Counters: a.report.Counters}
-	if info, err := os.Stat(a.log); err == nil && info.Size() > 0 {
+	event := events.Event{Counters: a.report.Counters}
+	if info, err := os.Stat(a.log); err == nil && info.Size() > 0 || ended.Cause == sched.TimedOut {
 		event.Log = filepath.Base(a.log)
 	}
-	if ended.Outcome == sched.Success {
+	switch {
+	case ended.Outcome == sched.Success:
 		c.accept(j, a.report)
-		c.History.Log.Record(event)
-		return
+	case ended.Cause == sched.TimedOut:
+		event.Error = j.ledger.Explain(ended.Cause) + ": " + cmp.Or(a.report.Stall, "its log shows where it stood; work that is only slow can call Progress on its Emitter")
+	case ended.Outcome == sched.Failure:
+		event.Error = a.report.Failure.Message
 	}
-	j.countLoss(kind, ended.Outcome)
-	j.keepShuffleErrors(a.report.Counters)
-	event.Type = events.AttemptKilled
+	if ended.Outcome != sched.Success {
+		j.keepShuffleErrors(a.report.Counters)
+	}
 	if ended.Outcome == sched.Failure {
-		event.Type, event.Error = events.AttemptFailed, a.report.Failure.Message
 		j.errors[id] = event.Error
 	}
-	c.History.Log.Record(event)
-}
-
-// accept makes a report its task's result, and tells the running reducers of a map's.
-func (c *coordinator) accept(j *runningJob, report wire.Report) {
-	task := report.Attempt.Task
-	j.results[task.Kind][task.Number] = &report
-	j.finished[task.Kind]++
-	j.bad += report.Result.Bad.Count
-	if task.Kind != ids.Map {
-		return
-	}
-	if !settings.DirectReads.Get(j.Settings) {
-		report.Result.MapOutput.Address = c.Shuffle
-	}
-	for id, a := range c.attempts {
-		if id.Task.Job == j.id && id.Task.Kind == ids.Reduce {
-			a.worker.orders.Put(wire.Order{Outputs: []shuffle.MapOutput{report.Result.MapOutput}})
-		}
-	}
-}
-
-func (c *coordinator) revoke(revoke sched.Revoke) {
-	task := revoke.Attempt.Task
-	j := c.job(task.Job)
-	j.bad -= j.results[task.Kind][task.Number].Result.Bad.Count
-	j.results[task.Kind][task.Number] = nil
-	j.finished[task.Kind]--
-	j.countLoss(task.Kind, revoke.Outcome)
-	c.History.Log.Record(events.Event{Type: events.AttemptRevoked, Attempt: revoke.Attempt, Error: j.errors[revoke.Attempt]})
+	j.ledger.Ended(ended, event)
 }

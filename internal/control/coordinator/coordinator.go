@@ -3,12 +3,15 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/rackfold/rackfold/internal/control/history"
 	"github.com/rackfold/rackfold/internal/control/sched"
+	"github.com/rackfold/rackfold/internal/control/topology"
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/scratch"
@@ -16,7 +19,12 @@ import (
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
-const progressEvery = 100 * time.Millisecond
+const (
+	tickEvery = 100 * time.Millisecond
+	// maxLeap bounds one step of the scheduler's clock. After Ctrl-Z or a long commit the reports are
+	// still unread, and no attempt may time out for that.
+	maxLeap = 5 * tickEvery
+)
 
 // Config is what a run needs besides its jobs.
 type Config struct {
@@ -50,7 +58,9 @@ type coordinator struct {
 	Config
 	ctx       context.Context
 	scheduler *sched.Scheduler
-	started   time.Time
+	hosts     *topology.Topology
+	now       time.Duration
+	lastStep  time.Time
 	jobs      []*runningJob // by number, from 1
 	workers   map[sched.Worker]*worker
 	attempts  map[ids.Attempt]*attempt // those that run
@@ -63,7 +73,7 @@ type coordinator struct {
 // worker is left. An error means that none started.
 func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 	c := &coordinator{
-		Config: config, ctx: ctx, scheduler: sched.New(config.Capacity), started: time.Now(),
+		Config: config, ctx: ctx, scheduler: sched.New(0), lastStep: time.Now(),
 		workers: map[sched.Worker]*worker{}, attempts: map[ids.Attempt]*attempt{}, news: make(chan news),
 	}
 	for i, job := range jobs {
@@ -75,6 +85,7 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 			return nil, err
 		}
 	}
+	c.joinMachine()
 	c.submitReady()
 	c.loop()
 	outcomes := make([]Outcome, len(c.jobs))
@@ -84,8 +95,15 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 	return outcomes, nil
 }
 
+func (c *coordinator) joinMachine() {
+	c.hosts = &topology.Topology{Lookup: func(context.Context, string) ([]string, error) { return nil, nil }}
+	name, _ := os.Hostname()
+	c.hosts.Add(c.ctx, cmp.Or(name, "localhost"))
+	c.step(sched.Joined{Rack: c.hosts.Hosts[0].Rack, Size: c.Capacity})
+}
+
 func (c *coordinator) loop() {
-	ticker := time.NewTicker(progressEvery)
+	ticker := time.NewTicker(tickEvery)
 	defer ticker.Stop()
 	cancelled := c.ctx.Done()
 	for !c.scheduler.Done() {
@@ -98,8 +116,9 @@ func (c *coordinator) loop() {
 			}
 		case <-ticker.C:
 			for _, j := range c.jobs {
-				c.recordProgress(j)
+				j.recordProgress()
 			}
+			c.step(sched.Tick{})
 			if c.History.Log.Err() != nil { // no job can commit without its history
 				c.step(sched.Cancelled{})
 			}
@@ -116,16 +135,22 @@ func (c *coordinator) loop() {
 func (c *coordinator) job(id ids.Job) *runningJob { return c.jobs[id.Number-1] }
 
 func (c *coordinator) step(event sched.Event) {
-	for _, action := range c.scheduler.Step(time.Since(c.started), event) {
+	now := time.Now()
+	c.now, c.lastStep = c.now+min(now.Sub(c.lastStep), maxLeap), now
+	for _, action := range c.scheduler.Step(c.now, event) {
 		switch a := action.(type) {
 		case sched.Run:
 			c.startAttempt(a)
 		case sched.StopWorker:
-			c.workers[a.Worker].stop()
+			c.workers[a.Worker].stop(a.Hung)
 		case sched.Ended:
 			c.endAttempt(a)
 		case sched.Revoke:
 			c.revoke(a)
+		case sched.Drop:
+			c.drop(a)
+		case sched.Avoid:
+			c.job(a.Job).ledger.Avoided(a)
 		case sched.Commit:
 			c.commit(c.job(a.Job))
 		case sched.Abort:

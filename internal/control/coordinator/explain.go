@@ -50,9 +50,7 @@ func (c *coordinator) describeAttempt(j *runningJob, id ids.Attempt, failures in
 	if id.Task.Kind == ids.Map {
 		lines = append(lines, fmt.Sprintf("  split: %s", j.maps[id.Task.Number]))
 	}
-	if host, err := os.Hostname(); err == nil {
-		lines = append(lines, "  host:  "+host)
-	}
+	lines = append(lines, "  host:  "+c.hosts.Hosts[j.hosts[id]].Name)
 	if info, err := os.Stat(c.logPath(id)); err == nil && info.Size() > 0 {
 		lines = append(lines, "  log:   "+c.logPath(id))
 	}

@@ -27,7 +27,7 @@ func (c *coordinator) submitReady() {
 	for _, j := range c.jobs {
 		failed := slices.IndexFunc(j.After, func(earlier int) bool { return c.jobs[earlier].err != nil })
 		switch {
-		case j.submitted || j.ended:
+		case j.submitted() || j.ended:
 		case failed >= 0:
 			c.end(j, events.JobSkipped, skippedError{j, c.jobs[j.After[failed]]})
 		case c.ctx.Err() != nil || c.History.Log.Err() != nil:
@@ -42,7 +42,7 @@ func (c *coordinator) submitReady() {
 
 func (c *coordinator) countWaiting() (waiting int) {
 	for _, j := range c.jobs {
-		if !j.submitted && !j.ended {
+		if !j.submitted() && !j.ended {
 			waiting++
 		}
 	}
@@ -85,7 +85,7 @@ func (j *runningJob) stored(channel int) (files []storage.Info) {
 func (c *coordinator) discardScratch(j *runningJob) {
 	var paths []string
 	for _, report := range j.results[ids.Map] {
-		if report != nil && j.reduces() > 0 {
+		if report != nil && j.reduces() > 0 && !report.Result.MapOutput.Dropped {
 			paths = append(paths, filepath.Dir(shuffle.OutputPath(report.Result.MapOutput.Root, report.Attempt)))
 		}
 	}

@@ -6,66 +6,32 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/rackfold/rackfold/internal/control/driver"
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/control/sched"
-	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/record/commit"
-	"github.com/rackfold/rackfold/internal/record/shuffle"
+	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/scratch"
-	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
 type runningJob struct {
 	*Job
-	id               ids.Job
-	results          [ids.Kinds][]*wire.Report // by task; nil until it has one
-	finished         [ids.Kinds]int
-	errors           map[ids.Attempt]string
-	counters         counters.Set // apart from the results'
-	progress         events.Progress
-	bad              int // the results' bad records
-	submitted, ended bool
-	err              error
+	id      ids.Job
+	results [ids.Kinds][]*wire.Report // by task; nil until it has one
+	errors  map[ids.Attempt]string
+	hosts   map[ids.Attempt]sched.Host
+	ledger  *driver.Ledger // nil until it is submitted
+	bad     int            // the results' bad records
+	ended   bool
+	err     error
 }
 
 func newRunningJob(id ids.Job, job *Job) *runningJob {
-	return &runningJob{Job: job, id: id, errors: map[ids.Attempt]string{}, counters: counters.Set{}}
-}
-
-func (j *runningJob) cuts() [][]byte {
-	if len(j.results[ids.Sample]) == 0 {
-		return nil
-	}
-	return j.results[ids.Sample][0].Result.Cuts
-}
-
-func (j *runningJob) mapOutputs() []shuffle.MapOutput {
-	outputs := make([]shuffle.MapOutput, 0, j.finished[ids.Map])
-	for _, report := range j.results[ids.Map] {
-		if report != nil {
-			outputs = append(outputs, report.Result.MapOutput)
-		}
-	}
-	return outputs
-}
-
-// inOrder returns the results of the maps in input order, and then those of the reducers.
-func (j *runningJob) inOrder() []*wire.Result {
-	results := make([]*wire.Result, len(j.results[ids.Map])+len(j.results[ids.Reduce]))
-	for number, report := range slices.Concat(j.results[ids.Map], j.results[ids.Reduce]) {
-		if number < len(j.maps) {
-			number = j.maps[number].order
-		}
-		if report != nil {
-			results[number] = report.Result
-		}
-	}
-	return slices.DeleteFunc(results, func(r *wire.Result) bool { return r == nil })
+	return &runningJob{Job: job, id: id, errors: map[ids.Attempt]string{}, hosts: map[ids.Attempt]sched.Host{}}
 }
 
 func (c *coordinator) claim(j *runningJob) error {
@@ -92,7 +58,6 @@ func (j *runningJob) release() error {
 }
 
 func (c *coordinator) submit(j *runningJob) {
-	j.submitted = true
 	for kind, phase := range j.phases {
 		j.results[kind] = make([]*wire.Report, phase.Tasks)
 	}
@@ -103,37 +68,30 @@ func (c *coordinator) submit(j *runningJob) {
 	for _, earlier := range j.After {
 		plan.After = append(plan.After, c.jobs[earlier].id)
 	}
+	spec := sched.Submitted{Job: j.id, Phases: j.phases, Options: driver.Options(j.Settings)}
+	spec.RampUp = 0 // on one machine there is no network to keep busy while maps wait
+	here := []sched.Host{0}
 	for _, m := range j.maps {
-		plan.Splits = append(plan.Splits, m.event())
+		input := sched.Input{Bytes: format.Length(m.Splits)}
+		if m.Splits[0].Path != "" {
+			input.Hosts = here
+		}
+		plan.Splits, spec.Inputs = append(plan.Splits, m.event()), append(spec.Inputs, input)
 	}
-	c.History.Log.Record(events.Event{Type: events.JobSubmitted, Job: j.id, Plan: plan})
-	c.step(sched.Submitted{Job: j.id, Phases: j.phases, SlowStart: settings.SlowStart.Get(j.Settings), Reuse: settings.WorkerReuse.Get(j.Settings)})
+	j.ledger = driver.Open(c.History.Log, c.hosts, spec, plan)
+	c.step(spec)
 }
 
-func (c *coordinator) recordProgress(j *runningJob) {
-	if j.ended || !j.submitted {
-		return
-	}
-	var running [ids.Kinds]float64
-	for id, a := range c.attempts {
-		if id.Task.Job == j.id {
-			running[id.Task.Kind] += a.report.Progress
-		}
-	}
-	percent := func(kind ids.Kind) int {
-		if tasks := j.phases[kind].Tasks; tasks > 0 {
-			return int(100 * (float64(j.finished[kind]) + running[kind]) / float64(tasks))
-		}
-		return 100 * int(ids.Reduce-kind) // as Hadoop shows it: no maps are all done, no reducers not begun
-	}
-	if progress := (events.Progress{Map: percent(ids.Map), Reduce: percent(ids.Reduce)}); progress != j.progress {
-		j.progress = progress
-		c.History.Log.Record(events.Event{Type: events.JobProgress, Job: j.id, Progress: &progress})
+func (j *runningJob) submitted() bool { return j.ledger != nil }
+
+func (j *runningJob) recordProgress() {
+	if j.submitted() && !j.ended {
+		j.ledger.RecordProgress()
 	}
 }
 
 func (c *coordinator) commit(j *runningJob) {
-	c.recordProgress(j)
+	j.recordProgress()
 	if err := c.publish(j); err != nil {
 		c.end(j, events.JobFailed, fmt.Errorf("%s could not commit: %w", j.id, err))
 	} else {
@@ -166,7 +124,7 @@ func (c *coordinator) publish(j *runningJob) error {
 }
 
 func (c *coordinator) abort(j *runningJob, cause *ids.Attempt) {
-	c.recordProgress(j)
+	j.recordProgress()
 	switch {
 	case cause != nil:
 		c.end(j, events.JobFailed, errors.New(c.explainFailure(j, *cause)))

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rackfold/rackfold/internal/control/driver"
 	"github.com/rackfold/rackfold/internal/control/history"
 	"github.com/rackfold/rackfold/internal/control/sched"
 	"github.com/rackfold/rackfold/internal/ids"
@@ -89,6 +90,9 @@ func (site Site) prepare(spec plan.Job, overwrite bool) (j *Job, err error) {
 			return nil, err
 		}
 	}
+	for kind, phase := range j.phases {
+		s[task.KeysOf(ids.Kind(kind)).MemoryMB.Name] = strconv.Itoa(phase.Shape.MemoryMB)
+	}
 	if _, err := task.RingBytes(s); err != nil && spec.Body.Reduce != nil {
 		return nil, err
 	}
@@ -166,15 +170,18 @@ func subfolders(s settings.Settings) format.Subfolders {
 	}
 }
 
-// sizePhase settles the memory of a kind of task, in s too, and sees that one fits.
+// sizePhase settles the memory of a kind of task, and sees that one fits.
 func (site Site) sizePhase(kind ids.Kind, s settings.Settings) (sched.Phase, error) {
 	keys := task.KeysOf(kind)
 	// Where memory is short, it is better to use every core with less than to leave some idle.
 	chosen := min(keys.MemoryMB.Get(nil), max(site.Machine.MemoryMB/site.Machine.Vcores, minChosenMemoryMB))
 	chosen = max(min(max(chosen, task.WantedMemoryMB(kind, s)), site.Capacity.MemoryMB), settings.MinMemoryMB)
 	need := sched.Resources{MemoryMB: keys.MemoryMB.Or(s, chosen), Vcores: keys.Vcores.Get(s)}
-	s[keys.MemoryMB.Name] = strconv.Itoa(need.MemoryMB)
-	phase := sched.Phase{Shape: sched.Shape{Resources: need, TraceGC: keys.JavaOptions(s).TraceGC}, MaxAttempts: keys.MaxAttempts.Get(s)}
+	phase := driver.Phase(kind, s)
+	phase.Shape = sched.Shape{Resources: need, TraceGC: keys.JavaOptions(s).TraceGC}
+	if settings.CheckMemory.Get(s) { // our choosing less must not kill what would run on Hadoop
+		phase.Shape.LimitMB = max(need.MemoryMB, keys.MemoryMB.Get(s))
+	}
 	switch {
 	case need.MemoryMB > site.Capacity.MemoryMB:
 		return phase, fmt.Errorf("%s is %d, but the workers have only %d MiB in all, from this machine and %s; lower it",

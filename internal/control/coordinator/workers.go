@@ -2,14 +2,17 @@ package coordinator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/control/sched"
+	"github.com/rackfold/rackfold/internal/task"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
@@ -28,6 +31,16 @@ type Process interface {
 	// Wait returns, once the worker and its children are gone, how it ended.
 	Wait() error
 }
+
+// OverMemoryError is how a worker ended that was killed for its memory.
+type OverMemoryError struct{ UsedMB, LimitMB int }
+
+func (e *OverMemoryError) Error() string {
+	return fmt.Sprintf("was killed for taking %d MiB with its children, where it may have %d", e.UsedMB, e.LimitMB)
+}
+
+// dumpPatience is how long a hung worker has to write its stacks.
+const dumpPatience = 2 * time.Second
 
 // worker is the coordinator's end of a worker.
 type worker struct {
@@ -64,6 +77,9 @@ func (c *coordinator) launch(id sched.Worker, shape sched.Shape, log string) {
 				c.news <- news{worker: id, exit: process.Wait()}
 				return
 			}
+			if report.Dumped {
+				process.Kill()
+			}
 			c.news <- news{worker: id, report: &report}
 		}
 	}()
@@ -80,8 +96,13 @@ func sendOrders(alive context.Context, conn *wire.Conn[wire.Report, wire.Order],
 	}
 }
 
-func (w *worker) stop() {
-	if w.process != nil {
+func (w *worker) stop(hung bool) {
+	switch {
+	case w.process == nil:
+	case hung:
+		w.orders.Put(wire.Order{Dump: true})
+		time.AfterFunc(dumpPatience, w.process.Kill)
+	default:
 		w.process.Kill()
 	}
 }
@@ -90,6 +111,9 @@ func (c *coordinator) hearExit(id sched.Worker, exit error) {
 	event := events.Event{Type: events.WorkerExited, Worker: int(id)}
 	if a := c.workers[id].attempt; a != nil {
 		event.Error = exit.Error()
+		if _, over := errors.AsType[*OverMemoryError](exit); over {
+			exit = fmt.Errorf("%w; raise %s, or keep less (a kept string pins up to 64 KiB of input, unless strings.Clone copies it)", exit, task.KeysOf(a.id.Task.Kind).MemoryMB.Name)
+		}
 		a.report.Failure = &wire.Failure{Message: fmt.Sprintf("its worker %v%s", exit, lastWords(a.log))}
 	}
 	c.History.Log.Record(event)

@@ -34,6 +34,9 @@ const (
 	AttemptFailed    Type = "attempt_failed"
 	AttemptKilled    Type = "attempt_killed"
 	AttemptRevoked   Type = "attempt_revoked"
+	TaskDropped      Type = "task_dropped"
+	HostAvoided      Type = "host_avoided"
+	HostLost         Type = "host_lost"
 	JobProgress      Type = "job_progress"
 	JobCommitting    Type = "job_committing"
 	JobSucceeded     Type = "job_succeeded"
@@ -53,13 +56,16 @@ type Event struct {
 	Attempt ids.Attempt `json:"attempt,omitzero"`
 	Worker  int         `json:"worker,omitzero"`
 	PID     int         `json:"pid,omitzero"`
+	Host    string      `json:"host,omitzero"`
+	Rack    string      `json:"rack,omitzero"`
 
-	Plan     *Plan         `json:"plan,omitzero"`
-	Progress *Progress     `json:"progress,omitzero"`
-	Files    []commit.File `json:"files,omitzero"`
-	Counters counters.Set  `json:"counters,omitzero"`
-	Error    string        `json:"error,omitzero"`
-	Kept     *Kept         `json:"kept,omitzero"`
+	Plan      *Plan         `json:"plan,omitzero"`
+	Placement *Placement    `json:"placement,omitzero"`
+	Progress  *Progress     `json:"progress,omitzero"`
+	Files     []commit.File `json:"files,omitzero"`
+	Counters  counters.Set  `json:"counters,omitzero"`
+	Error     string        `json:"error,omitzero"`
+	Kept      *Kept         `json:"kept,omitzero"`
 	// Log names the attempt's log, if it has one, in the folder "logs" beside the event log.
 	Log string `json:"log,omitzero"`
 }
@@ -76,12 +82,23 @@ type Plan struct {
 
 // Split is a map's input: bytes of a file or, if there is none, row numbers.
 type Split struct {
-	File   string `json:"file,omitzero"` // a URI
-	Start  int64  `json:"start"`
-	Length int64  `json:"length"`
-	Order  int    `json:"order"`
+	File   string   `json:"file,omitzero"` // a URI
+	Start  int64    `json:"start"`
+	Length int64    `json:"length"`
+	Order  int      `json:"order"`
+	Hosts  []string `json:"hosts,omitzero"`
 	// Then is what else the same map reads.
 	Then []Split `json:"then,omitzero"`
+}
+
+// Placement is why an attempt runs where it does.
+type Placement struct {
+	Locality string   `json:"locality,omitzero"` // a map's: node, rack or off-switch
+	Replicas []string `json:"replicas,omitzero"`
+	// Reason is one word, for programs, and Why a sentence.
+	Reason       string `json:"reason"`
+	Why          string `json:"why"`
+	WaitedMillis int64  `json:"waitedMillis"`
 }
 
 // Kept is a file of bad records.
@@ -104,8 +121,19 @@ func URI(path string) string {
 	return (&url.URL{Scheme: "file", Path: path}).String()
 }
 
+// Path undoes URI.
+func Path(uri string) string {
+	if parsed, err := url.Parse(uri); err == nil && parsed.Scheme == "file" {
+		return parsed.Path
+	}
+	return uri
+}
+
 // Log writes events, and passes each to a listener. Its first failure to write sticks.
 type Log struct {
+	// Now stamps the events. The simulator replaces it.
+	Now func() time.Time
+
 	encoder  *json.Encoder
 	listener func(Event)
 	err      error
@@ -113,7 +141,7 @@ type Log struct {
 
 // NewLog starts a log.
 func NewLog(w io.Writer, listener func(Event)) *Log {
-	l := &Log{encoder: json.NewEncoder(w), listener: listener}
+	l := &Log{Now: time.Now, encoder: json.NewEncoder(w), listener: listener}
 	l.encoder.SetEscapeHTML(false)
 	l.Record(Event{Type: LogStarted, Version: Version})
 	return l
@@ -121,7 +149,7 @@ func NewLog(w io.Writer, listener func(Event)) *Log {
 
 // Record stamps an event with the time, and writes it.
 func (l *Log) Record(event Event) {
-	event.Time = time.Now().UTC().Truncate(time.Microsecond)
+	event.Time = l.Now().UTC().Truncate(time.Microsecond)
 	if l.err == nil {
 		l.err = l.encoder.Encode(event)
 	}

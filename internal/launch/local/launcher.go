@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/rackfold/rackfold/internal/control/coordinator"
@@ -19,10 +20,11 @@ import (
 type Launcher struct {
 	// ScratchDirs are what a worker clears if its coordinator dies.
 	ScratchDirs []string
+	watchdog    watchdog
 }
 
 // Launch implements coordinator.Launcher.
-func (l Launcher) Launch(shape sched.Shape, logPath string) (coordinator.Process, error) {
+func (l *Launcher) Launch(shape sched.Shape, logPath string) (coordinator.Process, error) {
 	binary, err := ownBinary()
 	if err != nil {
 		return nil, err
@@ -50,7 +52,14 @@ func (l Launcher) Launch(shape sched.Shape, logPath string) (coordinator.Process
 		return nil, errors.Join(err, ours.Close())
 	}
 	p := &process{File: ours, cmd: cmd, exited: make(chan struct{})}
-	go p.reap()
+	stopWatching := func() {}
+	if shape.LimitMB > 0 {
+		stopWatching = l.watchdog.watch(p.PID(), int64(shape.LimitMB)<<20, func(used int64) {
+			p.excess.Store(&coordinator.OverMemoryError{UsedMB: int(used >> 20), LimitMB: shape.LimitMB})
+			p.Kill()
+		})
+	}
+	go p.reap(stopWatching)
 	return p, nil
 }
 
@@ -72,6 +81,7 @@ type process struct {
 	*os.File
 	cmd    *exec.Cmd
 	exited chan struct{}
+	excess atomic.Pointer[coordinator.OverMemoryError]
 
 	mu     sync.Mutex
 	reaped bool // after which its id may be another's
@@ -88,8 +98,9 @@ func (p *process) Kill() {
 }
 
 // reap kills the children of a worker that has died, which may hold its end of the stream open.
-func (p *process) reap() {
+func (p *process) reap(stopWatching func()) {
 	_ = p.cmd.Wait() // ProcessState tells how it ended
+	stopWatching()
 	p.Kill()
 	p.mu.Lock()
 	p.reaped = true
@@ -103,6 +114,8 @@ func (p *process) Wait() error {
 	_ = p.Close()
 	status := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
+	case p.excess.Load() != nil:
+		return p.excess.Load()
 	case status.Signal() == syscall.SIGKILL:
 		return errors.New("was killed (SIGKILL), perhaps by the system for lack of memory")
 	case status.Signaled():

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/rackfold/rackfold/internal/pulse"
 	"github.com/rackfold/rackfold/internal/record/compress"
 	"github.com/rackfold/rackfold/internal/storage"
 )
@@ -81,6 +82,7 @@ func (o *Output) write(n int) {
 	}
 	if o.err == nil && n > 0 {
 		_, o.err = dst.Write(o.Buffer[:n])
+		pulse.Beat()
 	}
 	o.Buffer = append(o.pooled[:0], o.Buffer[n:]...)
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/rackfold/rackfold/internal/pulse"
 	"github.com/rackfold/rackfold/internal/record/compress"
 	"github.com/rackfold/rackfold/internal/record/seqfile"
 	"github.com/rackfold/rackfold/internal/storage"
@@ -235,7 +236,7 @@ func (in *Input) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func (in *Input) report(done int64) {
-	if in.OnRead != nil {
+	if pulse.Beat(); in.OnRead != nil {
 		in.OnRead(min(float64(done)/float64(max(in.split.Length, 1)), 1))
 	}
 }

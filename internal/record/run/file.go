@@ -33,6 +33,8 @@ type File struct {
 	Path         string
 	Index        Index
 	LargestBlock int64
+	// Digest comes from the segments' lengths and checksums.
+	Digest uint64
 }
 
 // WriteFile is Write to a new private file. Scratch data is never synced.

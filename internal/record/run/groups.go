@@ -1,6 +1,10 @@
 package run
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rackfold/rackfold/internal/pulse"
+)
 
 // Groups walks a Source key by key. It holds one record at a time, so a key's values may exceed memory.
 type Groups struct {
@@ -65,6 +69,7 @@ func (g *Groups) NextValue() (value []byte, ok bool) {
 }
 
 func (g *Groups) countRecord() {
+	pulse.Beat()
 	if g.Records++; g.Records&(recordsPerProgress-1) == 0 && g.OnProgress != nil {
 		g.OnProgress()
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/rackfold/rackfold/internal/pulse"
 )
 
 // Reader is the Source of one segment. It yields no record before its block's checksum has passed.
@@ -139,6 +141,7 @@ func (r *Reader) nextBlock() bool {
 		r.block, r.stored, r.raw, r.record = nil, nil, nil, Record{}
 		return false
 	}
+	pulse.Beat()
 	if err := r.readBlock(); err != nil {
 		r.fail(fmt.Errorf("the block %d bytes in: %w", r.consumed, err))
 		return false

@@ -4,10 +4,15 @@ import (
 	"encoding/binary"
 	"io"
 	"sync"
+
+	"github.com/rackfold/rackfold/internal/pulse"
 )
 
 // flushSize lets the kernel fill large pages of its cache from a buffer that is still in the CPU's.
 const flushSize = 256 << 10
+
+// digestFactor is odd, so that no segment's part in a file's digest is ever shifted out.
+const digestFactor = 0x9e3779b97f4a7c15
 
 var writeBuffers = sync.Pool{New: func() any { return new([flushSize + 2*BlockSize]byte) }}
 
@@ -117,6 +122,7 @@ func (w *Writer) flush() {
 func (w *Writer) write(p []byte) {
 	if w.err == nil && len(p) > 0 {
 		_, w.err = w.dst.Write(p)
+		pulse.Beat()
 	}
 }
 
@@ -129,7 +135,7 @@ func Write(dst io.Writer, compression Compression, partitions int, fill Fill) (F
 	defer writeBuffers.Put(buffer)
 	w := &Writer{dst: dst, compression: compression, buf: buffer[:0]}
 	w.openBlock()
-	index := make(Index, partitions)
+	index, digest := make(Index, partitions), uint64(0)
 	for partition := range index {
 		if err := fill(partition, w); err != nil {
 			return File{}, err
@@ -138,9 +144,9 @@ func Write(dst io.Writer, compression Compression, partitions int, fill Fill) (F
 		if w.err != nil {
 			return File{}, w.err
 		}
-		index[partition] = w.segment
+		index[partition], digest = w.segment, digest*digestFactor+uint64(w.segment.Stored)<<32+uint64(w.checksum)
 		w.segment, w.checksum = Extent{Offset: w.segment.Offset + w.segment.Stored}, 0
 	}
 	w.write(w.buf[:w.blockAt])
-	return File{Index: index, LargestBlock: w.largest}, w.err
+	return File{Index: index, LargestBlock: w.largest, Digest: digest}, w.err
 }

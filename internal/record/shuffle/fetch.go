@@ -15,6 +15,7 @@ import (
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/hadoop/writable"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/pulse"
 	"github.com/rackfold/rackfold/internal/record/run"
 )
 
@@ -83,10 +84,17 @@ func (s *Shuffle) fetch(ctx context.Context, outputs []MapOutput) error {
 		}
 		s.count(failure.cause)
 		s.count(counters.FailedShuffles)
-		if tries++; tries == maxTries {
-			return &LostError{outputs[0].Attempt, fmt.Errorf("fetch from %s: %w", outputs[0].Address, failure.err)}
-		}
+		pulse.Beat()
 		width = 1 // one bad map fails a whole request, so ask singly to blame the right one
+		if tries++; tries == maxTries {
+			if err := s.giveUp(ctx, outputs[0], &LostError{outputs[0].Attempt, fmt.Errorf("fetch from %s: %w", outputs[0].Address, failure.err)}); err != nil {
+				return err
+			}
+			if outputs, tries = outputs[1:], 0; failure.cause == counters.Connection {
+				tries = maxTries - 1 // the server itself is gone, so the rest get one try each
+			}
+			continue
+		}
 		select {
 		case <-time.After(firstRetryWait << (tries - 1)):
 		case <-ctx.Done():
@@ -195,6 +203,7 @@ type networkReader struct{ body io.Reader }
 
 func (r networkReader) Read(p []byte) (int, error) {
 	n, err := r.body.Read(p)
+	pulse.Beat()
 	if err != nil && n < len(p) {
 		return n, &fetchError{counters.IOError, fmt.Errorf("the answer broke off: %w", err)}
 	}

@@ -24,6 +24,8 @@ type MapOutput struct {
 	Address string // of the server that has it, or empty if it is to be read in place
 	// Size is that of the whole file, and LargestBlock the most memory that one of its blocks takes.
 	Size, LargestBlock int64
+	// Dropped is set for a map that failed for good, and so has no records.
+	Dropped bool
 }
 
 // OutputPath is the data file of a map attempt under a scratch folder.

@@ -2,15 +2,11 @@ package shuffle
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,6 +40,8 @@ type Options struct {
 
 	// OnProgress hears of each map whose segment has arrived. Calls do not overlap.
 	OnProgress func(done float64)
+	// OnLost hears of an output that cannot be had, with the counts so far. The shuffle waits for another.
+	OnLost func(*LostError, counters.Set)
 }
 
 // Shuffle collects one partition.
@@ -51,13 +49,17 @@ type Shuffle struct {
 	options   Options
 	transport *http.Transport
 	named     atomic.Int64
-	inPlace   map[string]ids.Attempt // by path
-	tally     run.Tally              // the merger's
+	whenWhole func()
+	tally     run.Tally // the merger's
 
 	mu      sync.Mutex
 	changed sync.Cond
 	pieces  pieces
 	arrived int
+	inPlace map[string]ids.Attempt // by path
+	// By input order: whether a map's output has arrived or is on its way, and one that was announced since.
+	claimed []bool
+	newer   map[int]MapOutput
 	// reserved is held plus what is on its way to memory.
 	reserved, held   int64
 	inMemory, onDisk int // pieces that are not empty
@@ -68,7 +70,7 @@ type Shuffle struct {
 func New(options Options) *Shuffle {
 	s := &Shuffle{options: options, transport: newTransport(options), inPlace: map[string]ids.Attempt{}, counters: counters.Set{}}
 	s.changed.L = &s.mu
-	s.pieces = newPieces(options)
+	s.pieces, s.claimed, s.newer = newPieces(options), make([]bool, options.Maps), map[int]MapOutput{}
 	for _, key := range []counters.Key{
 		counters.ReduceShuffleBytes, counters.ShuffledMaps, counters.FailedShuffles, counters.MergedMapOutputs,
 		counters.BadID, counters.Connection, counters.IOError, counters.WrongLength, counters.WrongMap, counters.WrongReduce,
@@ -92,64 +94,6 @@ func (s *Shuffle) Run(ctx context.Context, next func(context.Context) ([]MapOutp
 	}
 	stream, err := s.finalMerge()
 	return stream, s.Blame(err)
-}
-
-// dispatch starts a fetcher for each batch of outputs, as slots in the group come free.
-func (s *Shuffle) dispatch(ctx context.Context, group *errgroup.Group, next func(context.Context) ([]MapOutput, error)) error {
-	for announced := 0; announced < s.options.Maps; {
-		outputs, err := next(ctx)
-		if err != nil {
-			return err
-		}
-		announced += len(outputs)
-		byServer := map[string][]MapOutput{}
-		for _, output := range outputs {
-			if output.Address != "" {
-				byServer[output.Address] = append(byServer[output.Address], output)
-			} else if err := s.addInPlace(output); err != nil {
-				return err
-			}
-		}
-		for _, outputs := range byServer {
-			// Neighbours that arrive together can be merged together.
-			slices.SortFunc(outputs, func(a, b MapOutput) int { return a.Order - b.Order })
-			width := min((len(outputs)+s.options.Fetchers-1)/s.options.Fetchers, maxMapsPerRequest)
-			for batch := range slices.Chunk(outputs, width) {
-				group.Go(func() error { return s.fetch(ctx, batch) })
-			}
-		}
-	}
-	return nil
-}
-
-func (s *Shuffle) addInPlace(output MapOutput) error {
-	segment, err := locate(output.Root, output.Attempt, s.options.Partition)
-	if err != nil {
-		return s.lost(output.Attempt, err)
-	}
-	segment.LargestBlock = output.LargestBlock
-	s.inPlace[segment.Path] = output.Attempt
-	s.add(&piece{lo: output.Order, hi: output.Order + 1, place: inPlace, segment: segment})
-	return nil
-}
-
-// Blame turns a failure to read a map's own file into a LostError, and returns any other as it is.
-func (s *Shuffle) Blame(err error) error {
-	if failure, ok := errors.AsType[*run.SegmentError](err); ok {
-		if attempt, ok := s.inPlace[failure.Segment.Path]; ok {
-			return s.lost(attempt, err)
-		}
-	}
-	return err
-}
-
-func (s *Shuffle) lost(attempt ids.Attempt, err error) error {
-	if !errors.Is(err, run.ErrCorrupt) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EIO) {
-		return err // our own trouble, such as too many open files
-	}
-	s.count(counters.IOError)
-	s.count(counters.FailedShuffles)
-	return &LostError{attempt, err}
 }
 
 // Counts returns what the shuffle has done. Run must have returned.
@@ -195,7 +139,9 @@ func (s *Shuffle) add(p *piece) {
 	s.update(func() {
 		s.pieces.add(p)
 		s.account(p, 1)
-		s.arrived++
+		if s.arrived++; s.arrived == s.options.Maps {
+			s.whenWhole()
+		}
 		s.counters.Add(counters.ShuffledMaps, 1)
 		s.counters.Add(counters.MergedMapOutputs, 1)
 		s.counters.Add(counters.ReduceShuffleBytes, p.segment.Stored)

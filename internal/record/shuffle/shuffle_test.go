@@ -27,6 +27,7 @@ var secret = []byte("the job's secret")
 
 // fixture is some maps' outputs. The reducer under test has partition 1.
 type fixture struct {
+	remake  func(*LostError) []MapOutput
 	root    string
 	outputs []MapOutput
 	want    []records.Pair
@@ -80,11 +81,20 @@ func (f *fixture) gather(t *testing.T, change func(*Options)) ([]records.Pair, c
 		Partition: 1, Maps: len(f.outputs), Dir: t.TempDir(), Secret: secret, Fetchers: 3, ConnectTimeout: time.Minute, ReadTimeout: time.Minute,
 		Budget: plenty, SegmentLimit: plenty, MergeAt: plenty, Keep: plenty, Merge: merge.Limits{FanIn: 100, Memory: plenty}, OnProgress: func(float64) {},
 	}
+	announced := make(chan []MapOutput, len(f.outputs)+1)
+	for batch := range slices.Chunk(f.outputs, 7) {
+		announced <- batch
+	}
+	options.OnLost = func(lost *LostError, _ counters.Set) { announced <- f.remake(lost) }
 	change(&options)
-	s, left := New(options), f.outputs
-	stream, err := s.Run(t.Context(), func(context.Context) (next []MapOutput, err error) {
-		next, left = left[:min(len(left), 7)], left[min(len(left), 7):]
-		return next, nil
+	s := New(options)
+	stream, err := s.Run(t.Context(), func(ctx context.Context) ([]MapOutput, error) {
+		select {
+		case next := <-announced:
+			return next, nil
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	})
 	counts, tally := s.Counts()
 	counts.Add(counters.CombineInputRecords, tally.CombineIn)
@@ -195,18 +205,25 @@ func TestEachShuffleErrorIsCountedAndSurvived(t *testing.T) {
 	}
 }
 
-func TestALostOutputBlamesItsMap(t *testing.T) {
+func TestALostOutputIsBlamedAndWaitedFor(t *testing.T) {
 	for _, fetched := range []bool{false, true} {
 		f := newFixture(t, rand.New(rand.NewPCG(3, 3)), 7)
 		if fetched {
 			f.serve(t, f.handler())
 		}
-		if err := os.RemoveAll(filepath.Dir(OutputPath(f.root, f.outputs[4].Attempt))); err != nil {
+		again := f.outputs[4]
+		again.Attempt.Try++
+		if err := os.Rename(filepath.Dir(OutputPath(f.root, f.outputs[4].Attempt)), filepath.Dir(OutputPath(f.root, again.Attempt))); err != nil {
 			t.Fatal(err)
 		}
-		_, _, err := f.gather(t, func(o *Options) { o.Fetchers = 1 })
-		if lost, ok := errors.AsType[*LostError](err); !ok || lost.Map != f.outputs[4].Attempt {
-			t.Errorf("fetched %v: got %v", fetched, err)
+		var blamed []ids.Attempt
+		f.remake = func(lost *LostError) []MapOutput {
+			blamed = append(blamed, lost.Map)
+			return []MapOutput{f.outputs[0], again} // one that has arrived must not count twice
+		}
+		got, _, err := f.gather(t, func(o *Options) { o.Fetchers = 1 })
+		if err != nil || !slices.Equal(blamed, []ids.Attempt{f.outputs[4].Attempt}) || !slices.Equal(got, f.want) {
+			t.Errorf("fetched %v: got %d records, blamed %v, error %v", fetched, len(got), blamed, err)
 		}
 	}
 }
