@@ -17,9 +17,11 @@ type Plan struct {
 	emitters  []emitting
 	channels  int
 	sideFiles []string
-	checks    []func(Result) error
-	mistakes  []error
-	observe   func(output string, key, value any) // nil except under rackfoldtest
+	// stagedFiles has, on a cluster, the copies of those that are on the client.
+	stagedFiles map[string]string
+	checks      []func(Result) error
+	mistakes    []error
+	observe     func(output string, key, value any) // nil except under rackfoldtest
 }
 
 // Data is a collection of keys and values that a plan will compute. Nothing runs for it unless it, or

@@ -27,7 +27,10 @@ type JobResult struct {
 
 // Counter returns a count of the job, or 0. A built-in counter goes by its printed names, such as
 // "Map-Reduce Framework" and "Map input records", or by Hadoop's ids.
-func (j JobResult) Counter(group, name string) int64 { return j.counters.Find(group, name) }
+func (j JobResult) Counter(group, name string) int64 {
+	count, _ := j.counters.Lookup(group, name)
+	return count
+}
 
 // Counter returns the sum of [JobResult.Counter] over the jobs.
 func (r Result) Counter(group, name string) (sum int64) {

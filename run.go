@@ -13,10 +13,11 @@ import (
 	"github.com/rackfold/rackfold/internal/client"
 	"github.com/rackfold/rackfold/internal/harness"
 	"github.com/rackfold/rackfold/internal/launch/inprocess"
+	"github.com/rackfold/rackfold/internal/mount"
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/codec"
 	"github.com/rackfold/rackfold/internal/settings"
-	"github.com/rackfold/rackfold/internal/storage/local"
+	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/task"
 	"github.com/rackfold/rackfold/internal/wire"
 )
@@ -53,12 +54,18 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 			return Result{}, err
 		}
 	}
-	request := client.Request{Program: wire.Program{Plan: planName(planFunction), Settings: run.settings}, Overwrite: run.overwrite, Console: run.console, Quiet: run.quiet}
 	test := harness.From(ctx)
+	var warnings []string
+	var err error
+	if test == nil { // a unit test must not reach its author's cluster
+		if run.settings, warnings, err = run.settings.OnSite(); err != nil {
+			return Result{}, err
+		}
+	}
+	request := client.Request{Program: wire.Program{Plan: planName(planFunction), Settings: run.settings}, Overwrite: run.overwrite, Console: run.console, Quiet: run.quiet}
 	if _, named := planFunctions.Load(request.Program.Plan); !named && test == nil {
 		return Result{}, fmt.Errorf("workers cannot find the plan %s: pass it to rackfold.Init, first thing in main or TestMain", request.Program.Plan)
 	}
-	var err error
 	if request.Program.Args, err = encodeArgs(args); err != nil {
 		return Result{}, err
 	}
@@ -66,6 +73,7 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 	if request.Plan, err = p.build(planFunction, request.Program); err != nil {
 		return Result{}, err
 	}
+	request.Warnings = append(request.Warnings, warnings...)
 	request.Program.Fingerprint, request.Program.Flags = request.Fingerprint(), map[string]string{}
 	flag.Visit(func(f *flag.Flag) { request.Program.Flags[f.Name] = f.Value.String() })
 	if test != nil {
@@ -82,7 +90,7 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 }
 
 func underTest(request *client.Request, test *harness.Harness, planFunction any) {
-	request.Launcher = inprocess.Launcher{Host: task.Host{Store: local.Store{}, Spoil: test.Spoil, Rebuild: func(program wire.Program) ([]task.Body, error) {
+	request.Launcher = inprocess.Launcher{Host: task.Host{Mount: func(s settings.Settings) storage.Store { return &mount.Table{Settings: s} }, Spoil: test.Spoil, Rebuild: func(program wire.Program) ([]task.Body, error) {
 		return (&Plan{observe: test.Observe}).rebuild(planFunction, program)
 	}}}
 	for i, job := range request.Jobs {
@@ -116,7 +124,7 @@ func (p *Plan) build(planFunction any, program wire.Program) (_ plan.Plan, err e
 	if err != nil {
 		return plan.Plan{}, fmt.Errorf("read the plan's arguments: %w", err)
 	}
-	p.settings = program.Settings
+	p.settings, p.stagedFiles = program.Settings, program.SideFiles
 	function.Call([]reflect.Value{reflect.ValueOf(p), args})
 	return p.lower()
 }

@@ -2,11 +2,13 @@ package rackfold
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
-	"os"
+	"math"
 	"sync"
 
+	"github.com/rackfold/rackfold/internal/mount"
 	"github.com/rackfold/rackfold/internal/record/compress"
 	"github.com/rackfold/rackfold/internal/task"
 )
@@ -19,7 +21,7 @@ import (
 func SideFile[T any](p *Plan, path string, load func(file io.Reader) (T, error)) func() T {
 	p.sideFiles = append(p.sideFiles, path)
 	return sync.OnceValue(func() T {
-		content, err := loadSideFile(path, load)
+		content, err := loadSideFile(p, path, load)
 		if err != nil {
 			panic(task.FatalError{Err: fmt.Errorf("side file %s: %w", path, err)})
 		}
@@ -27,13 +29,19 @@ func SideFile[T any](p *Plan, path string, load func(file io.Reader) (T, error))
 	})
 }
 
-func loadSideFile[T any](path string, load func(io.Reader) (T, error)) (content T, err error) {
-	file, err := os.Open(path)
+func loadSideFile[T any](p *Plan, written string, load func(io.Reader) (T, error)) (content T, err error) {
+	store := &mount.Table{Settings: p.settings}
+	defer store.Close()
+	path, err := store.Resolve(cmp.Or(p.stagedFiles[written], written))
+	if err != nil {
+		return content, err
+	}
+	file, err := store.Open(path)
 	if err != nil {
 		return content, err
 	}
 	defer func() { _ = file.Close() }()
-	text := bufio.NewReader(file)
+	text := bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
 	if codec, _ := compress.Of(path); codec != nil { // load may know a suffix that we do not
 		expanded, err := codec.NewReader(text)
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rackfold/rackfold/internal/fsshell"
-	"github.com/rackfold/rackfold/internal/storage/local"
 )
 
 func fsCommand() *cobra.Command {
@@ -16,8 +15,7 @@ func fsCommand() *cobra.Command {
 		Example:            "  rackfold fs -ls out\n  rackfold fs -text 'out/part-*'",
 		DisableFlagParsing: true,
 		RunE: func(_ *cobra.Command, args []string) error {
-			files := &local.Editor{}
-			shell := fsshell.Shell{Store: files, Local: files, In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+			shell := fsshell.Shell{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 			return exitStatus(shell.Run(args))
 		},
 	}

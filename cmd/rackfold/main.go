@@ -27,7 +27,8 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(streamingCommand(), exampleCommand(), simulateCommand(), fsCommand(), jarCommand(), versionCommand())
+	root.AddCommand(streamingCommand(), exampleCommand(), simulateCommand(), jobCommand(), fsCommand(), jarCommand(), versionCommand())
+	root.AddCommand(adminCommands()...)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

@@ -3,20 +3,21 @@ package client
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 
+	"github.com/rackfold/rackfold/internal/application"
 	"github.com/rackfold/rackfold/internal/control/coordinator"
 	"github.com/rackfold/rackfold/internal/control/history"
+	"github.com/rackfold/rackfold/internal/launch/containers"
 	"github.com/rackfold/rackfold/internal/launch/local"
+	"github.com/rackfold/rackfold/internal/mount"
 	"github.com/rackfold/rackfold/internal/plan"
-	"github.com/rackfold/rackfold/internal/record/shuffle"
+	"github.com/rackfold/rackfold/internal/record/commit"
 	"github.com/rackfold/rackfold/internal/scratch"
 	"github.com/rackfold/rackfold/internal/settings"
-	localstore "github.com/rackfold/rackfold/internal/storage/local"
+	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/task"
 	"github.com/rackfold/rackfold/internal/wire"
 )
@@ -30,6 +31,8 @@ type Request struct {
 	Console io.Writer
 	// Quiet leaves out progress and the built-in counters.
 	Quiet bool
+	// Background leaves a job on YARN once it is accepted. Run then returns no outcomes.
+	Background bool
 	// Launcher, if nil, starts processes.
 	Launcher coordinator.Launcher
 }
@@ -46,98 +49,112 @@ var builtIn = map[string]task.Rebuild{}
 // Register adds a built-in plan. It must come before WorkIfWorker.
 func Register(name string, rebuild task.Rebuild) { builtIn[name] = rebuild }
 
-// WorkIfWorker takes over the process if it was started as a worker, and else returns.
-func WorkIfWorker(rebuild task.Rebuild) {
-	if local.IsWorker() {
-		local.BeWorker(localstore.Store{}, func(program wire.Program) ([]task.Body, error) {
-			if own := builtIn[program.Plan]; own != nil {
-				return own(program)
-			}
-			return rebuild(program)
-		})
+// WorkIfWorker takes over the process if it was started as a worker or in a container, and else returns.
+func WorkIfWorker(users task.Rebuild) {
+	rebuild := func(program wire.Program) ([]task.Body, error) {
+		if own := builtIn[program.Plan]; own != nil {
+			return own(program)
+		}
+		return users(program)
+	}
+	switch here := containers.Here; {
+	case local.IsWorker():
+		local.BeWorker(rebuild)
+	case here == nil:
+	case here.Master != "":
+		containers.Exit(here.ServeAsAgent())
+	default:
+		containers.Exit(application.ServeAsMaster(here, rebuild))
 	}
 }
 
-// Run runs the jobs on this machine. Its error joins those of the jobs that failed.
+// run is one call of Run.
+type run struct {
+	Request
+	store   *mount.Table
+	home    *application.Home // nil unless the settings name a cluster
+	history history.History
+	console *console
+	scratch *scratch.Space
+	profile *cpuProfile
+}
+
+// Run runs the jobs where the settings say. Its error joins those of the jobs that failed.
 func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 	s := request.Program.Settings
-	console := newConsole(request.Console, request.Quiet)
-	defer console.close()
-	warnings := slices.Clone(request.Warnings)
-	for _, job := range request.Jobs {
+	r := &run{Request: request, store: &mount.Table{Settings: s}, console: newConsole(request.Console, request.Quiet)}
+	defer r.console.close()
+	defer r.store.Close()
+	r.warn()
+	if r.history, err = history.Find(s); err != nil {
+		return nil, err
+	}
+	onYARN := settings.Framework.Get(s) == "yarn"
+	if r.home, err = application.FindHome(r.store); err != nil && onYARN {
+		return nil, err
+	} else if r.home != nil {
+		defer r.home.Manager.Close()
+		r.store.Gone = r.home.HasEnded
+	}
+	defer func() { err = errors.Join(err, r.close()) }()
+	if onYARN {
+		return r.onCluster(ctx)
+	}
+	return r.onMachine(ctx)
+}
+
+func (r *run) warn() {
+	warnings := slices.Clone(r.Warnings)
+	for _, job := range r.Jobs {
 		warnings = append(warnings, job.Settings.Warnings()...)
 	}
 	slices.Sort(warnings)
 	for _, warning := range slices.Compact(warnings) {
-		console.printf("warning: %s\n", warning)
+		r.console.printf("warning: %s\n", warning)
 	}
+}
 
-	site, err := findSite(s)
-	if err != nil {
-		return nil, err
+// published also knows what jobs on the cluster have written.
+func (r *run) published(dir string) ([][]commit.File, error) {
+	lists, err := r.history.Published(dir)
+	if err != nil || r.home == nil || storage.IsLocal(dir) {
+		return lists, err
 	}
-	jobs, err := site.Prepare(request.Plan, request.Overwrite)
-	if err != nil {
-		return nil, err
+	more, err := r.home.Published(dir)
+	return append(lists, more...), err
+}
+
+// open makes the first files of the run.
+func (r *run) open() (err error) {
+	if r.profile, err = newProfile(settings.CPUProfile.Get(r.Program.Settings)); err == nil {
+		r.scratch, err = scratch.Open(r.Program.Settings, r.store)
 	}
-	profile, err := newProfile(settings.CPUProfile.Get(s))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, profile.write(console)) }()
-	config := coordinator.Config{Capacity: site.Capacity, Program: request.Program, Secret: []byte(rand.Text()), OnProfile: profile.add}
-	if config.Scratch, err = scratch.Open(s, site.Store); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err := config.Scratch.Remove(); err != nil {
-			console.printf("warning: some scratch files are left for the next run to remove: %v\n", err)
-		}
-	}()
-	if request.Setup != nil {
-		config.Shipped = filepath.Join(config.Scratch.Dirs[0], "shipped")
-		if err := request.Setup(config.Shipped); err != nil {
-			return nil, scratch.Explain(err, config.Scratch.Dirs...)
+	return err
+}
+
+func (r *run) close() error {
+	if r.scratch != nil {
+		if err := r.scratch.Remove(); err != nil {
+			r.console.printf("warning: some scratch files are left for the next run to remove: %v\n", err)
 		}
 	}
-	if config.Launcher = request.Launcher; config.Launcher == nil {
-		config.Launcher = &local.Launcher{ScratchDirs: config.Scratch.Dirs}
+	if r.profile == nil {
+		return nil
 	}
-	if slices.ContainsFunc(request.Jobs, func(job plan.Job) bool { return !settings.DirectReads.Get(job.Settings) }) {
-		// We stand in for the NodeManager, so that map output outlives its worker.
-		var stop func()
-		if config.Shuffle, stop, err = shuffle.Serve("127.0.0.1", shuffle.Handler{Roots: config.Scratch.Dirs, Secret: config.Secret}); err != nil {
-			return nil, err
-		}
-		defer stop()
-	}
-	if config.History, err = site.History.Begin(console.show); err != nil {
-		return nil, err
-	}
-	console.history, console.logDir = config.History.Dir, config.History.LogDir()
-	ended, err := coordinator.Run(ctx, config, jobs)
-	console.summarise()
+	return r.profile.write(r.console)
+}
+
+// conclude fetches the records that jobs have kept, and adds the jobs' errors to err.
+func (r *run) conclude(ended []coordinator.Outcome, err error) (outcomes []Outcome, _ error) {
+	r.console.summarise()
 	for i, job := range ended {
 		outcome := Outcome{Outcome: job}
-		if job.Err == nil && request.Jobs[i].Keep > 0 {
-			outcome.Records, outcome.Err = keep(job.Kept, config.Scratch.Dirs[0])
+		if job.Err == nil && r.Jobs[i].Keep > 0 {
+			outcome.Records, outcome.Err = keep(r.store, job.Kept, r.scratch.Dirs[0])
 		}
 		if outcomes = append(outcomes, outcome); !job.Skipped {
 			err = errors.Join(err, outcome.Err)
 		}
 	}
-	if closeErr := config.History.Close(); closeErr != nil {
-		console.printf("warning: %v\n", closeErr)
-	}
 	return outcomes, err
-}
-
-func findSite(s settings.Settings) (site coordinator.Site, err error) {
-	site.Store = localstore.Store{}
-	if site.Machine, err = local.Machine(); err != nil {
-		return site, err
-	}
-	site.Capacity = local.Capacity(site.Machine, s)
-	site.History, err = history.Find(s)
-	return site, err
 }

@@ -20,11 +20,11 @@ const plainProgressEvery = time.Second
 
 // console turns a run's events into text for a person. It needs nothing but the event log.
 type console struct {
-	out             io.Writer
-	bars            *bars // nil unless out is a terminal
-	jobs            map[ids.Job]*jobView
-	history, logDir string
-	quiet           bool
+	out           io.Writer
+	bars          *bars // nil unless out is a terminal
+	jobs          map[ids.Job]*jobView
+	history, logs string
+	quiet         bool
 	// summary has a few lines on each job that has succeeded.
 	summary string
 }
@@ -80,17 +80,18 @@ func (c *console) close() {
 }
 
 func (c *console) show(event events.Event) {
-	id := event.Job
-	if id == (ids.Job{}) {
-		id = event.Attempt.Task.Job
-	}
+	id := event.About()
 	j := c.jobs[id]
 	if event.Log != "" {
 		j.logs++
 	}
 	switch event.Type {
 	case events.JobSubmitted:
-		c.start(event)
+		if j == nil { // else a new ApplicationMaster has taken it up
+			c.start(event)
+		}
+	case events.JobReused:
+		c.printf("Skipping %q, which is up to date\n", event.Plan.Name)
 	case events.JobProgress:
 		j.progress = *event.Progress
 		if c.bars != nil {
@@ -156,7 +157,7 @@ func (c *console) finish(event events.Event) {
 		c.printf("warning: %s failed and ran again; the first was %s\n", plural(j.retried, "attempt"), j.firstFailure)
 	}
 	if j.logs > 0 {
-		c.printf("Task logs: %s (%s printed something)\n", c.logDir, plural(j.logs, "attempt"))
+		c.printf("Task logs: %s (%s printed something)\n", c.logs, plural(j.logs, "attempt"))
 	}
 	c.chat("History: %s\n", c.history)
 	seconds := event.Time.Sub(j.submitted).Seconds()

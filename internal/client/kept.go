@@ -22,31 +22,21 @@ type keptPart struct {
 	data *io.SectionReader
 }
 
-func keep(files []storage.Info, dir string) (*Kept, error) {
+func keep(store storage.Editor, files []storage.Info, dir string) (*Kept, error) {
 	file, err := os.CreateTemp(dir, "kept-")
 	if err != nil {
 		return nil, scratch.Explain(err, dir)
 	}
 	kept, end := &Kept{file: file}, int64(0)
 	for _, info := range files {
-		size, err := moveInto(file, info.Path)
-		if err != nil {
+		if err := cmp.Or(storage.CopyTo(file, store, info.Path), store.Remove(info.Path)); err != nil {
 			_ = file.Close()
 			return nil, scratch.Explain(err, dir)
 		}
-		kept.parts = append(kept.parts, keptPart{format.Split{Path: info.Path, Length: info.Size, FileSize: info.Size}, io.NewSectionReader(file, end, size)})
-		end += size
+		kept.parts = append(kept.parts, keptPart{format.Split{Path: info.Path, Length: info.Size, FileSize: info.Size}, io.NewSectionReader(file, end, info.Size)})
+		end += info.Size
 	}
 	return kept, os.Remove(file.Name())
-}
-
-func moveInto(dst io.Writer, path string) (size int64, err error) {
-	src, err := os.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	size, err = io.Copy(dst, src)
-	return size, cmp.Or(err, src.Close(), os.Remove(path))
 }
 
 // Each lends the records to visit, in order, until it fails. It is safe for concurrent use.

@@ -80,6 +80,8 @@ var (
 	FileReadOps      = define(fileSystemGroup, "FILE_READ_OPS", "FILE: Number of read operations")
 	FileLargeReadOps = define(fileSystemGroup, "FILE_LARGE_READ_OPS", "FILE: Number of large read operations")
 	FileWriteOps     = define(fileSystemGroup, "FILE_WRITE_OPS", "FILE: Number of write operations")
+	HDFSBytesRead    = define(fileSystemGroup, "HDFS_BYTES_READ", "HDFS: Number of bytes read")
+	HDFSBytesWritten = define(fileSystemGroup, "HDFS_BYTES_WRITTEN", "HDFS: Number of bytes written")
 
 	Failed         = defineByKind("NUM_FAILED", "Failed map tasks")
 	Killed         = defineByKind("NUM_KILLED", "Killed map tasks")

@@ -43,17 +43,20 @@ func (s Set) Merge(other Set) {
 // Get returns a count.
 func (s Set) Get(key Key) int64 { return s[key.Group][key.Name] }
 
-// Find returns a count by the ids of its group and itself, or by the names that are printed.
-func (s Set) Find(group, name string) int64 {
+// Lookup returns a count by the ids of its group and itself, or by the names that are printed. A built-in
+// counter is always known.
+func (s Set) Lookup(group, name string) (count int64, known bool) {
+	matches := func(key Key) bool {
+		return (group == key.Group || group == strings.TrimSpace(describeGroup(key.Group).label)) && (name == key.Name || name == strings.TrimSpace(describe(key).label))
+	}
 	for groupID, counts := range s {
 		for nameID, n := range counts {
-			if (group == groupID || group == strings.TrimSpace(describeGroup(groupID).label)) &&
-				(name == nameID || name == strings.TrimSpace(describe(Key{groupID, nameID}).label)) {
-				return n
+			if matches(Key{groupID, nameID}) {
+				return n, true
 			}
 		}
 	}
-	return 0
+	return 0, slices.ContainsFunc(slices.Collect(maps.Keys(builtins)), matches)
 }
 
 // Users returns the counters that a job's own code made, as "group: name=count".

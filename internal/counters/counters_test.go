@@ -35,7 +35,7 @@ func TestFindTakesIDsAndPrintedNames(t *testing.T) {
 		{"Job Counters", "TOTAL_LAUNCHED_REDUCES"}:                   3,
 		{"Job Counters", "Shuffled Maps"}:                            0,
 	} {
-		if got := s.Find(names[0], names[1]); got != want {
+		if got, _ := s.Lookup(names[0], names[1]); got != want {
 			t.Errorf("%q = %d, want %d", names, got, want)
 		}
 	}

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/rackfold/rackfold/internal/settings"
 )
 
 type command struct {
@@ -30,6 +28,7 @@ var commands = []command{
 	{"-mkdir", "[-p] <path> ...", "-p", 1, many, (*call).mkdir},
 	{"-put", "[-f] <localsrc> ... <dst>", "-f", 1, many, (*call).put},
 	{"-rm", "[-f] [-r|-R] [-skipTrash] <src> ...", "-f -r -R -skipTrash", 1, many, (*call).rm},
+	{"-setrep", "[-R] [-w] <rep> <path> ...", "-R -w", 2, many, (*call).setrep},
 	{"-test", "-[defsz] <path>", "-d -e -f -s -z", 1, 1, (*call).test},
 	{"-text", "<src> ...", "", 1, many, (*call).text},
 	{"-touchz", "<path> ...", "", 1, many, (*call).touchz},
@@ -69,25 +68,4 @@ func (c command) parse(args []string) (flags map[string]bool, rest []string, err
 		return nil, nil, usageError(fmt.Sprintf("Too many arguments: expected %d but got %d", c.most, len(args)))
 	}
 	return flags, args, nil
-}
-
-// valuedOptions are Hadoop's generic options beside -D and -conf. All but -fs matter only to jobs.
-var valuedOptions = []string{"-fs", "-jt", "-files", "-archives", "-libjars", "-tokenCacheFile"}
-
-// takeGenericOptions checks the settings, so that a command meant for another file system never runs on this one.
-func takeGenericOptions(args []string) (rest []string, err error) {
-	sources, rest, err := settings.Extract(args)
-	if err != nil {
-		return nil, err
-	}
-	for ; len(rest) > 0 && slices.Contains(valuedOptions, rest[0]); rest = rest[2:] {
-		if len(rest) == 1 {
-			return nil, fmt.Errorf("%s needs a value after it", rest[0])
-		}
-		if rest[0] == "-fs" {
-			sources.Definitions = append(sources.Definitions, "fs.defaultFS="+rest[1])
-		}
-	}
-	_, err = sources.Load()
-	return rest, err
 }

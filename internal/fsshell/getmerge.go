@@ -2,8 +2,9 @@ package fsshell
 
 import (
 	"io"
-	"path"
 	"slices"
+
+	"github.com/rackfold/rackfold/internal/storage"
 )
 
 func (c *call) getmerge() error {
@@ -31,7 +32,7 @@ func (c *call) getmerge() error {
 	if target.isFolder() {
 		return about(target.name, errFolder)
 	}
-	if err := c.Local.MakeFolder(path.Dir(target.Path)); err != nil {
+	if err := c.Local.MakeFolder(storage.Dir(target.Path)); err != nil {
 		return about(target.name, err)
 	}
 	// An earlier merge into the same folder is not one of the parts.

@@ -1,6 +1,7 @@
 package fsshell
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -30,7 +31,8 @@ func find(store storage.Editor, written string) (item, error) {
 	name := path.Clean(written)
 	// A folder may be called "a:", and then the path still ends with all that was written.
 	if uri := uriStart.FindStringSubmatch(written); uri != nil && !strings.HasSuffix(resolved, "/"+name) {
-		name = uri[1] + "://" + uri[2] + resolved
+		_, inside := storage.Split(resolved)
+		name = uri[1] + "://" + uri[2] + inside
 	}
 	return stat(store, resolved, name)
 }
@@ -53,16 +55,13 @@ func (it item) nameOf(child string) string {
 }
 
 func (it item) child(name string) (item, error) {
-	return stat(it.store, path.Join(it.Path, name), it.nameOf(name))
+	return stat(it.store, storage.Join(it.Path, name), it.nameOf(name))
 }
 
 // parent is named in full, since it appears only in errors.
 func (it item) parent() (item, error) {
-	return stat(it.store, path.Dir(it.Path), qualified(path.Dir(it.Path)))
+	return stat(it.store, storage.Dir(it.Path), storage.Qualified(storage.Dir(it.Path)))
 }
-
-// qualified spells a path as Hadoop's errors do.
-func qualified(resolved string) string { return "file:" + resolved }
 
 // needParent refuses to make a file in a folder that is not there.
 func (it item) needParent() error {
@@ -74,7 +73,7 @@ func (it item) needParent() error {
 }
 
 func missingParent(name string, it item) error {
-	return about(name, fmt.Errorf("%w: `%s'", errMissing, qualified(it.Path)))
+	return about(name, fmt.Errorf("%w: `%s'", errMissing, storage.Qualified(it.Path)))
 }
 
 func (it item) children() ([]item, error) {
@@ -98,7 +97,7 @@ func (it item) read(use func(io.Reader) error) error {
 	// A pipe, such as that of the shell's <(...), can be read only in sequence.
 	in, ok := file.(io.Reader)
 	if !ok {
-		in = io.NewSectionReader(file, 0, it.Size)
+		in = bufio.NewReaderSize(io.NewSectionReader(file, 0, it.Size), 256<<10)
 	}
 	return about(it.name, errors.Join(use(in), file.Close()))
 }
@@ -118,6 +117,6 @@ func (it item) write(content func(io.Writer) error) error {
 func (it item) holds(other item) bool {
 	outer, err := it.store.RealPath(it.Path)
 	inner, otherErr := other.store.RealPath(other.Path)
-	return it.store == other.store && err == nil && otherErr == nil &&
+	return err == nil && otherErr == nil &&
 		strings.HasPrefix(inner+"/", strings.TrimSuffix(outer, "/")+"/")
 }

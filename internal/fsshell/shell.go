@@ -11,12 +11,14 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/rackfold/rackfold/internal/mount"
+	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
 )
 
 // Shell runs commands.
 type Shell struct {
-	// Store holds the paths that commands name. Local holds the other end of a -put or a -get.
+	// Store holds the paths that commands name. Local holds the other end of a -put or a -get. If nil, the settings give both.
 	Store, Local storage.Editor
 	In           io.Reader
 	Out, Err     io.Writer
@@ -29,7 +31,11 @@ const (
 
 // Run takes the arguments after "fs", and returns the exit status.
 func (s Shell) Run(args []string) int {
-	args, err := takeGenericOptions(args)
+	set, args, err := settings.ForTool(args)
+	table := &mount.Table{Settings: set, Tidy: true}
+	if s.Store == nil {
+		s.Store, s.Local = table, &mount.Table{Settings: set.With(settings.Settings{settings.DefaultFS.Name: "file:///"}), Tidy: true}
+	}
 	switch {
 	case err != nil:
 		say(s.Err, "fs: %v", err)
@@ -47,11 +53,11 @@ func (s Shell) Run(args []string) int {
 		printUsage(s.Err)
 		return statusUsage
 	}
-	return s.run(commands[i], args[1:])
+	return s.run(commands[i], table, args[1:])
 }
 
-func (s Shell) run(command command, args []string) int {
-	c := &call{Shell: s, verb: command.name[1:]}
+func (s Shell) run(command command, table *mount.Table, args []string) int {
+	c := &call{Shell: s, table: table, verb: command.name[1:]}
 	var err error
 	if c.flags, c.args, err = command.parse(args); err == nil {
 		err = command.run(c)
@@ -67,6 +73,7 @@ func (s Shell) run(command command, args []string) int {
 // A call is one run of a command. A path that fails is reported, and the others still get their turn.
 type call struct {
 	Shell
+	table  *mount.Table
 	verb   string
 	flags  map[string]bool
 	args   []string

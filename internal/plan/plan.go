@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/task"
 )
 
@@ -26,6 +27,8 @@ type Plan struct {
 type Job struct {
 	Name   string
 	Inputs []Input // one for each of Body.Sources
+	// Listed, if not nil, has each input's files as the client found them.
+	Listed [][]storage.Info
 	// After has the places in the plan of the jobs that must succeed first.
 	After []int
 	// Output is a folder, and Keep a channel for the client to read. A job has at most one of the two.

@@ -89,14 +89,14 @@ func (s *Space) NoteStage(output string) error {
 	return errors.Join(err, file.Close())
 }
 
-// Discard starts to delete files or folders inside the space. What is left goes with Remove.
-func (s *Space) Discard(paths []string) {
+// Discard starts to delete files or folders of the run. What is left goes at its end.
+func (s *Space) Discard(paths []string, remove func(string) error) {
 	s.discarding.Go(func() {
 		// Freeing gigabytes of cached pages takes the kernel a while, so use several cores.
 		var group errgroup.Group
 		group.SetLimit(8)
 		for _, path := range paths {
-			group.Go(func() error { return os.RemoveAll(path) })
+			group.Go(func() error { return remove(path) })
 		}
 		_ = group.Wait()
 	})
@@ -156,6 +156,6 @@ func Explain(err error, scratchDirs ...string) error {
 				filepath.Dir(dir), failure.Err, settings.LocalDirs.Name)
 		}
 	}
-	folder, _, _ := strings.Cut(filepath.Dir(failure.Path), "/.rackfold-")
+	folder, _, _ := strings.Cut(storage.Dir(failure.Path), "/"+storage.StagePrefix)
 	return fmt.Errorf("the disk that holds %s is full (%w): free some space there, or write the output elsewhere", folder, failure.Err)
 }

@@ -8,6 +8,7 @@ const (
 	running   = "Running"
 	faults    = "Faults"
 	locality  = "Locality"
+	cluster   = "HDFS and YARN"
 	streaming = "Streaming"
 )
 
@@ -61,7 +62,7 @@ var (
 	MarkSuccess = define(output, "mapreduce.fileoutputcommitter.marksuccessfuljobs", boolean, "true",
 		"Write `_SUCCESS`.")
 	Replication = define(output, "dfs.replication", integer(1, 512), "",
-		"Replicas of each output file, on storage that keeps any. A local disk keeps one.")
+		"Replicas of each output file, on HDFS. Unset: the NameNode's default.")
 	_ = define(output, "mapreduce.terasort.output.replication", integer(1, 512), "1",
 		"`dfs.replication` for the output of the `terasort` example.")
 
@@ -133,8 +134,4 @@ var (
 		"Folder for jobs' event logs and task logs. Unset: `$XDG_STATE_HOME/rackfold`, or else `~/.local/state/rackfold`.")
 	CPUProfile = define(running, "rackfold.cpuprofile", someText, "",
 		"File for one CPU profile of all tasks, which `go tool pprof` reads; `--cpuprofile` sets it.")
-	_ = define(running, "mapreduce.framework.name", oneOf("local"), "local",
-		"Where the job runs.")
-	_ = define(running, "fs.defaultFS fs.default.name", oneOf("file:///", "file:/", "local"), "file:///",
-		"The storage of paths without a scheme.")
 )

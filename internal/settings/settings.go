@@ -67,13 +67,14 @@ func (s Settings) With(overrides Settings) Settings {
 }
 
 // lookalikes are real keys of Hadoop that we do not use, and that are close to some that we do.
-var lookalikes = []string{"mapreduce.job.tags", "mapreduce.job.jar", "mapred.job.tags"}
+var lookalikes = []string{"mapreduce.job.jar", "mapred.job.tags"}
 
 // Warnings names the unknown keys that look like slips for known ones.
 func (s Settings) Warnings() []string {
 	var warnings []string
+	site, _ := readSite() // OnSite has reported a fault
 	for _, key := range slices.Sorted(maps.Keys(s)) {
-		if byName[key] != nil || slices.Contains(lookalikes, key) {
+		if byName[key] != nil || site.raw[key] != "" || slices.Contains(lookalikes, key) {
 			continue
 		}
 		closest, fewestEdits := "", min(2, len(key)/10+1)+1

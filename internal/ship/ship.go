@@ -2,6 +2,7 @@
 package ship
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +15,7 @@ import (
 
 // File is one file, folder or archive that tasks find in their working folder.
 type File struct {
-	Path    string // absolute and local
+	Path    string // absolute and local, or a URI on HDFS
 	Link    string // its name in the working folder
 	Archive bool   // whether to unpack it, if its suffix is one that Hadoop unpacks
 }
@@ -55,6 +56,14 @@ func parseFirst(pieces []string) (file File, used int, err error) {
 }
 
 func parseOne(entry string) (File, error) {
+	if strings.HasPrefix(entry, "hdfs://") {
+		uri, link, _ := strings.Cut(entry, "#")
+		file := File{Path: unescape(uri), Link: unescape(cmp.Or(link, filepath.Base(uri)))}
+		if strings.Contains(entry, ",") {
+			return file, fs.ErrInvalid // a URI has its commas escaped
+		}
+		return file, file.checkLink()
+	}
 	path, err := locate(entry)
 	link := ""
 	if hash := strings.LastIndexByte(entry, '#'); err != nil && hash > 0 {
@@ -94,7 +103,7 @@ func locate(name string) (string, error) {
 		}
 	}
 	if uri == nil && remoteURI.MatchString(name) {
-		return "", fmt.Errorf("cannot ship %s: it is not on this machine; copy it here and give its path", name)
+		return "", fmt.Errorf("cannot ship %s: it is neither on this machine nor on HDFS; copy it here and give its path", name)
 	}
 	return "", fmt.Errorf("cannot ship %s: %w", name, cause)
 }

@@ -5,13 +5,11 @@ import (
 	"io/fs"
 )
 
-// Editor is a Store whose files a user can also inspect and change by hand, which no job does.
+// Editor is a Store whose files can also be inspected and changed, which no task does.
 type Editor interface {
 	Store
 	// Attributes follows links.
 	Attributes(path string) (Attributes, error)
-	// MakeFolder makes a folder and those above it. It may exist already.
-	MakeFolder(path string) error
 	// Write makes or replaces a file in a folder that exists. If it fails, a regular file is as it was.
 	Write(path string, content func(io.Writer) error) error
 	// Remove deletes a file, or a folder with all that it holds. Of a link it deletes only the link.

@@ -6,11 +6,12 @@ package storage
 
 import (
 	"io"
+	"math"
 	"strings"
 	"time"
 )
 
-// Store holds files under absolute, slash-separated paths. It is safe for concurrent use.
+// Store holds files under absolute, slash-separated paths, which may be URIs. It is safe for concurrent use.
 // A missing file gives an error that matches fs.ErrNotExist.
 type Store interface {
 	// Resolve turns a path as the user wrote it into an absolute one.
@@ -25,6 +26,10 @@ type Store interface {
 	// Create makes a new file, and its folders if they are missing, except in a stage that is gone.
 	// Close makes it durable.
 	Create(path string, options CreateOptions) (io.WriteCloser, error)
+	// MakeFolder makes a folder and those above it, except in a stage that is gone. It may exist already.
+	MakeFolder(path string) error
+	// Collect returns the files under dir, which another program may have written, and makes them durable.
+	Collect(dir string) ([]string, error)
 	// Stage reserves the right to publish dir. It fails while another run has it, and clears what a
 	// dead one left.
 	Stage(dir string) (Stage, error)
@@ -48,7 +53,26 @@ type Info struct {
 	Kind     Kind
 	Size     int64
 	Modified time.Time
+	// BlockSize and Blocks are set where a file is spread over hosts.
+	BlockSize int64
+	Blocks    []Block
+	// Unreadable, unless empty, says why Open would refuse the file.
+	Unreadable string
 }
+
+// Block is the part of a file from Offset to the next block's.
+type Block struct {
+	Offset   int64
+	Replicas []Replica
+}
+
+// Replica is a host that holds a block.
+type Replica struct{ Host, Address, Rack string }
+
+// NotAFileError is Collect's failure on a link, a pipe or a device.
+type NotAFileError struct{ Path string }
+
+func (e NotAFileError) Error() string { return e.Path + " is a link, a pipe or a device" }
 
 // File is open for reading.
 type File interface {
@@ -68,6 +92,24 @@ type CreateOptions struct {
 func PublishedName(stage Stage, file string) string {
 	name := strings.TrimPrefix(file, stage.Dir()+"/")
 	return name[strings.IndexByte(name, '/')+1:]
+}
+
+// Read hands a whole file to use.
+func Read(store Store, path string, use func(io.Reader) error) error {
+	file, err := store.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return use(io.NewSectionReader(file, 0, math.MaxInt64))
+}
+
+// CopyTo writes a whole file to w.
+func CopyTo(w io.Writer, store Store, path string) error {
+	return Read(store, path, func(r io.Reader) error {
+		_, err := io.CopyBuffer(struct{ io.Writer }{w}, r, make([]byte, 256<<10)) // hiding w's ReadFrom makes it use that
+		return err
+	})
 }
 
 // Stage is a place for files that readers of the output do not see.

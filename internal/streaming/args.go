@@ -13,6 +13,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/rackfold/rackfold/internal/hadoop/keyfield"
+	"github.com/rackfold/rackfold/internal/mount"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/ship"
 )
@@ -20,10 +21,11 @@ import (
 // line is a command line that has been read.
 type line struct {
 	spec
-	settings               settings.Settings
-	ships                  []ship.File
-	overwrite, check, help bool
-	warnings               []string
+	settings                           settings.Settings
+	ships                              []ship.File
+	overwrite, check, background, help bool
+	store                              *mount.Table
+	warnings                           []string
 
 	sources settings.Sources
 	// jobconf beats -D, and forced, the settings that options stand for, beat both.
@@ -88,9 +90,9 @@ func (l *line) options() map[string]option {
 			class, _, _ := strings.Cut(v, ",")
 			return fmt.Errorf("%s is a Java class, and Rackfold runs no Java; to cut XML into records, try -D %s='</tag>'", class, settings.RecordDelimiter.Name)
 		}},
-		"libjars": ignore("libjars", "Rackfold runs no Java"), "tokenCacheFile": ignore("tokenCacheFile", "the job runs on this machine"),
+		"libjars": ignore("libjars", "Rackfold runs no Java"), "tokenCacheFile": ignore("tokenCacheFile", "Rackfold does not support Kerberos yet"),
 		"mapdebug": ignore("mapdebug", "a failure quotes the command's stderr by itself"), "reducedebug": ignore("reducedebug", "a failure quotes the command's stderr by itself"),
-		"background": {on: func() { l.warn("-background has no effect: the job runs in this process") }}, "verbose": nothing, "debug": nothing,
+		"background": flag(&l.background), "verbose": nothing, "debug": nothing,
 		"overwrite": flag(&l.overwrite), "check": flag(&l.check), "help": flag(&l.help), "h": flag(&l.help), "info": flag(&l.help),
 	}
 }
@@ -131,6 +133,8 @@ func parse(args []string) (*line, error) {
 	}
 	return l, l.loadSettings()
 }
+
+func onYARN(s settings.Settings) bool { return settings.Framework.Get(s) == "yarn" }
 
 func samePath(a, b string) bool {
 	a, _ = filepath.Abs(a)
@@ -241,7 +245,15 @@ func (l *line) loadSettings() (err error) {
 	if l.settings, err = l.sources.Load(); err != nil {
 		return err
 	}
-	s := l.settings
+	s, warnings, err := l.settings.OnSite()
+	if err != nil {
+		return err
+	}
+	l.settings, l.store, l.warnings = s, &mount.Table{Settings: s}, append(l.warnings, warnings...)
+	if l.background && (!onYARN(s) || l.check || l.Output == pipePath || slices.Contains(l.Inputs, pipePath)) {
+		l.background = false
+		l.warn("-background has no effect: it needs YARN, and no pipe")
+	}
 	fallback := func(key, value string) {
 		if _, set := s[key]; !set {
 			s[key] = value

@@ -1,14 +1,13 @@
 package streaming
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/settings"
-	"github.com/rackfold/rackfold/internal/storage/local"
+	"github.com/rackfold/rackfold/internal/storage"
 )
 
 const (
@@ -62,11 +61,12 @@ func (l *line) runCheck(ctx context.Context, j *job, dir string, console io.Writ
 	var firstMaps int64
 	for i, w := range ways {
 		s := l.spec
-		s.Output, s.OutputFormat = filepath.Join(dir, fmt.Sprint("check", i)), ""
+		output := storage.Join(dir, fmt.Sprint("check", i))
+		s.Output, s.OutputFormat = storage.Qualified(output), ""
 		var got results
 		totals, err := l.submit(ctx, s, base.With(w.settings), io.Discard)
 		if err == nil {
-			got, err = readResults(s.Output, settings.OutputSeparator.Get(base))
+			got, err = l.readResults(output, settings.OutputSeparator.Get(base))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
@@ -89,7 +89,7 @@ func (l *line) runCheck(ctx context.Context, j *job, dir string, console io.Writ
 
 func (l *line) inputSize() (size int64, err error) {
 	for _, input := range l.Inputs {
-		files, err := format.List(local.Store{}, input, format.ReadSubfolders) // the run will refuse those that it must
+		files, err := format.List(l.store, input, format.ReadSubfolders) // the run will refuse those that it must
 		if err != nil {
 			return 0, plan.PathError{Err: err}
 		}
@@ -103,10 +103,10 @@ func (l *line) inputSize() (size int64, err error) {
 	return size, nil
 }
 
-func readResults(dir, separator string) (results, error) {
+func (l *line) readResults(dir, separator string) (results, error) {
 	found := results{}
-	_, err := eachPart(dir, func(part *os.File) error {
-		lines := format.PipeLines(part, part.Name(), math.MaxInt32)
+	read := func(part io.Reader) error {
+		lines := format.PipeLines(part, dir, math.MaxInt32)
 		for _, line, ok := lines.Next(); ok; _, line, ok = lines.Next() {
 			key, value := string(line), ""
 			if separator != "" {
@@ -115,7 +115,11 @@ func readResults(dir, separator string) (results, error) {
 			found[key] = append(found[key], value)
 		}
 		return lines.Err()
-	})
+	}
+	parts, _, err := l.listParts(dir)
+	for _, part := range parts {
+		err = cmp.Or(err, storage.Read(l.store, part, read))
+	}
 	for _, values := range found {
 		slices.Sort(values)
 	}

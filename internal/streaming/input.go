@@ -13,6 +13,7 @@ import (
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
 )
 
 // inputFormat is what one of Hadoop's InputFormat classes does.
@@ -98,7 +99,7 @@ func readKeyValues(a *attempt, in *format.Input, to target) (int64, error) {
 func (f inputFormat) whole() bool { return f.layout.Kind == format.Streams }
 
 func readWhole(a *attempt, in *format.Input, to target) (int64, error) {
-	emit, name := to(types{writable.Text, writable.Bytes}), []byte(fileURI(a.Split.Path))
+	emit, name := to(types{writable.Text, writable.Bytes}), []byte(storage.Qualified(a.Split.Path))
 	if mapper := a.job.commandFor(mapperRole); mapper != nil && mapper.in.bare { // its stdin is the file, of whatever size
 		_, err := io.Copy(sinkWriter(emit), in.Stream)
 		return 1, err
@@ -157,6 +158,3 @@ func emitAll(next func() (offset int64, key, value []byte, ok bool), open func()
 	}
 	return records, err
 }
-
-// fileURI spells a path as Hadoop gives it to a command, with nothing escaped.
-func fileURI(path string) string { return "file:" + path }

@@ -161,8 +161,8 @@ func expect(declared, actual types, where string, keys, values settings.Key[stri
 
 func (j *job) body() task.Body {
 	body := task.Body{
-		Sources:  []task.Source{{Layout: j.input.layout, Map: j.asBody((*attempt).runMap)}},
-		OwnParts: true, PlainPartNames: true, SideFiles: true,
+		Sources:   []task.Source{{Layout: j.input.layout, Map: j.asBody((*attempt).runMap)}},
+		Preflight: j.preflight, OwnParts: true, PlainPartNames: true, SideFiles: true,
 	}
 	if !j.mapOnly {
 		body.Reduce, body.TotalOrder, body.Presorts = j.asBody((*attempt).runReduce), j.TotalOrder, j.combiner != nil

@@ -9,11 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/rackfold/rackfold/internal/application"
 	"github.com/rackfold/rackfold/internal/client"
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/hadoop/writable"
@@ -22,7 +21,7 @@ import (
 	"github.com/rackfold/rackfold/internal/scratch"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/ship"
-	"github.com/rackfold/rackfold/internal/storage/local"
+	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
@@ -49,6 +48,7 @@ func Main(name string, args []string, console io.Writer) int {
 	}
 	ctx, stop := client.Interruptible()
 	defer stop()
+	defer l.store.Close()
 	if err = l.run(ctx, console); err == nil {
 		return 0
 	}
@@ -87,12 +87,14 @@ func (l *line) run(ctx context.Context, console io.Writer) error {
 	if !l.check && l.Output != pipePath && !slices.Contains(l.Inputs, pipePath) {
 		return submit()
 	}
-	space, err := scratch.Open(l.settings, local.Store{})
+	if l.check { // its samples are small, and it reads their results
+		l.settings[settings.Framework.Name] = "local"
+	}
+	dir, remove, err := l.tempDir()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = space.Remove() }() // else the next run clears it
-	dir := space.Dirs[0]
+	defer remove()
 	if err := l.spoolStdin(ctx, dir, j.input.layout.Kind == format.Lines); err != nil {
 		return scratch.Explain(err, dir)
 	}
@@ -102,23 +104,37 @@ func (l *line) run(ctx context.Context, console io.Writer) error {
 	case l.Output != pipePath:
 		return submit()
 	}
-	l.Output = filepath.Join(dir, "stdout")
+	output := storage.Join(dir, "stdout")
+	l.Output = storage.Qualified(output)
 	if err := submit(); err != nil {
 		return err
 	}
-	return l.printParts(ctx, l.Output)
+	return l.printParts(ctx, output)
+}
+
+// tempDir makes a private folder that the tasks can reach. What remove leaves, a later run clears.
+func (l *line) tempDir() (dir string, remove func(), err error) {
+	if home, _ := application.FindHome(l.store); home != nil && onYARN(l.settings) {
+		dir, err = home.TempDir()
+		return dir, func() { _ = l.store.Remove(dir) }, err
+	}
+	space, err := scratch.Open(l.settings, l.store)
+	if err != nil {
+		return "", nil, err
+	}
+	return space.Dirs[0], func() { _ = space.Remove() }, nil
 }
 
 // submit runs a job, and returns its counters if it succeeds.
 func (l *line) submit(ctx context.Context, s spec, set settings.Settings, console io.Writer) (counters.Set, error) {
-	output, _ := local.Store{}.Resolve(s.Output) // the run reports a fault
+	output, _ := l.store.Resolve(s.Output) // the run reports a fault
 	inputs := make([]string, len(s.Inputs))
 	for i, input := range s.Inputs {
-		resolved, _ := local.Store{}.Resolve(input)
-		inputs[i] = fileURI(resolved)
+		resolved, _ := l.store.Resolve(input)
+		inputs[i] = storage.Qualified(resolved)
 	}
 	set = set.With(settings.Settings{
-		"mapreduce.input.fileinputformat.inputdir": strings.Join(inputs, ","), "mapreduce.output.fileoutputformat.outputdir": fileURI(output),
+		"mapreduce.input.fileinputformat.inputdir": strings.Join(inputs, ","), "mapreduce.output.fileoutputformat.outputdir": storage.Qualified(output),
 	})
 	j, err := compile(s, set)
 	if err != nil {
@@ -134,19 +150,20 @@ func (l *line) submit(ctx context.Context, s spec, set settings.Settings, consol
 			Inputs: []plan.Input{{Path: s.Inputs[0], More: s.Inputs[1:], Splitting: j.input.splitting}},
 		}},
 		Setup: func(dir string) error {
-			if err := ship.Localize(l.ships, dir); err != nil {
+			files, err := ship.Fetch(l.store, l.ships, dir+"-fetched")
+			if err != nil {
 				return err
 			}
-			return j.preflight(dir)
+			return ship.Localize(files, dir)
 		},
 	}
 	for _, file := range l.ships {
 		if isFile(file.Path) { // so that -overwrite spares it
-			p.SideFiles = append(p.SideFiles, file.Path)
+			p.SideFiles = append(p.SideFiles, storage.Qualified(file.Path))
 		}
 	}
-	outcomes, err := client.Run(ctx, client.Request{Plan: p, Program: wire.Program{Plan: planName, Args: args.Bytes(), Settings: set}, Overwrite: l.overwrite, Console: console})
-	if err != nil {
+	outcomes, err := client.Run(ctx, client.Request{Plan: p, Program: wire.Program{Plan: planName, Args: args.Bytes(), Settings: set}, Overwrite: l.overwrite, Console: console, Background: l.background})
+	if err != nil || l.background {
 		return nil, err
 	}
 	return outcomes[0].Counters, nil
@@ -155,15 +172,15 @@ func (l *line) submit(ctx context.Context, s spec, set settings.Settings, consol
 // readCuts reads TotalOrderPartitioner's file, which may be a shipped one.
 func (l *line) readCuts(keys writable.Type) error {
 	name := settings.PartitionFile.Get(l.settings)
-	path, err := local.Store{}.Resolve(name)
+	path, err := l.store.Resolve(name)
 	if i := slices.IndexFunc(l.ships, func(file ship.File) bool { return file.Link == name }); i >= 0 {
-		path = l.ships[i].Path
+		path, err = l.store.Resolve(storage.Qualified(l.ships[i].Path))
 	}
-	info, statErr := os.Stat(path)
+	info, statErr := l.store.Stat(path)
 	if err := cmp.Or(err, statErr); err != nil {
 		return fmt.Errorf("TotalOrderPartitioner needs its cuts in %s: %w; -totalOrder finds them by itself", settings.PartitionFile.Name, err)
 	}
-	in, err := format.Open(local.Store{}, format.Split{Path: path, Length: info.Size(), FileSize: info.Size()}, format.Layout{Kind: format.Sequence, MaxRecord: 64 << 20})
+	in, err := format.Open(l.store, format.Split{Path: path, Length: info.Size, FileSize: info.Size}, format.Layout{Kind: format.Sequence, MaxRecord: 64 << 20})
 	if err != nil {
 		return err
 	}

@@ -1,19 +1,20 @@
 package streaming
 
 import (
-	"cmp"
+	"bufio"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/rackfold/rackfold/internal/storage"
 )
 
 // pipePath stands for stdin as an input, and for stdout as the output.
@@ -41,33 +42,31 @@ func (l *line) spoolStdin(ctx context.Context, dir string, isText bool) error {
 	if !slices.Contains(l.Inputs, pipePath) {
 		return nil
 	}
-	file, err := os.Create(filepath.Join(dir, "stdin"))
-	if err != nil {
-		return err
-	}
-	err = copyUntilDone(ctx, file, os.Stdin)
-	path, start := file.Name(), make([]byte, 10)
-	_, _ = file.ReadAt(start, 0) // a shorter stream is not compressed
-	for suffix, magic := range suffixes {
-		if isText && magic.MatchString(hex.EncodeToString(start)) {
-			path += suffix
+	stdin, file := bufio.NewReaderSize(os.Stdin, 256<<10), storage.Join(dir, "stdin")
+	err := untilDone(ctx, func() error {
+		start, _ := stdin.Peek(10) // a shorter stream is not compressed
+		for suffix, magic := range suffixes {
+			if isText && magic.MatchString(hex.EncodeToString(start)) {
+				file += suffix
+			}
 		}
-	}
+		return l.store.Write(file, func(w io.Writer) error {
+			_, err := stdin.WriteTo(w)
+			return err
+		})
+	})
 	for i, input := range l.Inputs {
-		if input == pipePath {
-			l.Inputs[i] = path
+		if input == pipePath && err == nil {
+			l.Inputs[i] = storage.Qualified(file)
 		}
 	}
-	return cmp.Or(err, file.Close(), os.Rename(file.Name(), path))
+	return err
 }
 
-// copyUntilDone gives up when ctx is done, even in a read or a write that would block for ever.
-func copyUntilDone(ctx context.Context, dst io.Writer, src io.Reader) error {
+// untilDone gives up when ctx is done, even in a read or a write that would block for ever.
+func untilDone(ctx context.Context, work func() error) error {
 	done := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(dst, src)
-		done <- err
-	}()
+	go func() { done <- work() }()
 	select {
 	case err := <-done:
 		return err
@@ -76,39 +75,36 @@ func copyUntilDone(ctx context.Context, dst io.Writer, src io.Reader) error {
 	}
 }
 
-// eachPart opens an output's part files, in order. Those that it returns are the tasks' other files.
-func eachPart(dir string, use func(*os.File) error) (others []string, err error) {
-	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), "_"):
-			return err
-		case !strings.HasPrefix(entry.Name(), "part-"):
-			others = append(others, entry.Name())
-			return nil
+// listParts returns an output's part files in order, and the names of the tasks' other files.
+func (l *line) listParts(dir string) (parts, others []string, err error) {
+	files, err := l.store.Collect(dir)
+	for _, file := range files {
+		if name := path.Base(file); strings.HasPrefix(name, "part-") {
+			parts = append(parts, file)
+		} else if !strings.HasPrefix(name, "_") {
+			others = append(others, name)
 		}
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(use(file), file.Close())
-	})
-	return others, err
+	}
+	return parts, others, err
 }
 
 // printParts takes it for success if the reader has had enough, as head does.
 func (l *line) printParts(ctx context.Context, dir string) error {
-	parts := 0
-	others, err := eachPart(dir, func(*os.File) error { parts++; return nil })
+	parts, others, err := l.listParts(dir)
 	switch {
 	case err != nil:
 		return err
 	case len(others) > 0:
 		return fmt.Errorf("the tasks also wrote files such as %s, which a pipe cannot hold; give -output a folder", others[0])
-	case parts > 1 && strings.HasPrefix(shortName(l.OutputFormat), "SequenceFile"):
-		return fmt.Errorf("the tasks wrote %d SequenceFiles, and a pipe can hold only one; give -output a folder, or use one reducer", parts)
+	case len(parts) > 1 && strings.HasPrefix(shortName(l.OutputFormat), "SequenceFile"):
+		return fmt.Errorf("the tasks wrote %d SequenceFiles, and a pipe can hold only one; give -output a folder, or use one reducer", len(parts))
 	}
-	if _, err = eachPart(dir, func(part *os.File) error { return copyUntilDone(ctx, os.Stdout, part) }); errors.Is(err, syscall.EPIPE) {
-		return nil
+	for _, part := range parts {
+		if err := untilDone(ctx, func() error { return storage.CopyTo(os.Stdout, l.store, part) }); errors.Is(err, syscall.EPIPE) {
+			break
+		} else if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
 )
 
 // workplace is the folder and the environment of an attempt's commands.
@@ -34,12 +35,7 @@ func (a *attempt) makeWorkplace() (*workplace, error) {
 	for _, link := range a.job.Links {
 		err = cmp.Or(err, os.Symlink(filepath.Join(a.Shipped, link), filepath.Join(place.dir, link)))
 	}
-	// One level at a time, so that a late attempt cannot bring back a stage that has been cleared.
-	for _, dir := range []string{filepath.Dir(a.OutputDir), a.OutputDir} {
-		if made := os.Mkdir(dir, 0o777); !errors.Is(made, fs.ErrExist) {
-			err = cmp.Or(err, made)
-		}
-	}
+	err = cmp.Or(err, a.MakeOutputDir())
 	exported, _ := export(a.Settings.WithDefaults().With(a.taskSettings()))
 	place.env = slices.Concat(os.Environ(), exported, []string{"HADOOP_ROOT_LOGGER=", "PWD=" + place.dir}, a.job.Env, []string{"TMPDIR=" + place.temp})
 	return place, err
@@ -64,10 +60,10 @@ func (a *attempt) taskSettings() settings.Settings {
 	set(id.Task.Job, "mapreduce.job.id", "mapred.job.id")
 	set(id.Task.Number, "mapreduce.task.partition", "mapred.task.partition")
 	set(id.Task.Kind != ids.Reduce, "mapreduce.task.ismap", "mapred.task.is.map")
-	set(fileURI(a.OutputDir), "mapreduce.task.output.dir", "mapred.work.output.dir")
+	set(storage.Qualified(a.OutputDir), "mapreduce.task.output.dir", "mapred.work.output.dir")
 	if len(a.Inputs) > 0 {
 		first := a.Inputs[0].Splits[0]
-		set(fileURI(first.Path), "mapreduce.map.input.file", "map.input.file")
+		set(storage.Qualified(first.Path), "mapreduce.map.input.file", "map.input.file")
 		set(first.Start, "mapreduce.map.input.start", "map.input.start")
 		set(first.Length, "mapreduce.map.input.length", "map.input.length")
 	}

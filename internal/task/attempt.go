@@ -33,6 +33,8 @@ type Body struct {
 	TotalOrder bool
 	// Presorts is set if the maps combine by themselves, through Attempt.Presort.
 	Presorts bool
+	// Preflight, if not nil, refuses a job that is sure to fail on this host. It gets the shipped folder.
+	Preflight func(shipped string) error
 	// OwnParts is set if the body makes its files with CreatePart, and is given no Output.
 	OwnParts bool
 	// PlainPartNames leaves out the m or r, as Hadoop's old API does.
@@ -145,6 +147,16 @@ func (a *Attempt) countTally(tally run.Tally) {
 	}
 }
 
+// countFile counts one that was read or written, under its own file system.
+func (a *Attempt) countFile(path string, tally run.Tally) {
+	if storage.IsLocal(path) {
+		a.countTally(tally)
+		return
+	}
+	a.Count(counters.HDFSBytesRead, tally.BytesRead)
+	a.Count(counters.HDFSBytesWritten, tally.BytesWritten)
+}
+
 // MaxCounters stops a program that makes a counter of every key.
 const MaxCounters = 100_000
 
@@ -161,7 +173,7 @@ func (a *Attempt) describe(err error) *wire.Failure {
 	err = scratch.Explain(err, a.Scratch)
 	_, badInput := errors.AsType[*format.BadInputError](err)
 	_, fatal := errors.AsType[FatalError](err)
-	failure := &wire.Failure{Message: err.Error(), Fatal: scratch.DiskFull(err) || badInput || fatal}
+	failure := &wire.Failure{Message: err.Error(), Fatal: badInput || fatal, DiskFull: scratch.DiskFull(err)}
 	if lost, ok := errors.AsType[*shuffle.LostError](err); ok && a.Attempt.Task.Kind == ids.Reduce {
 		failure.LostMap = &lost.Map
 	}

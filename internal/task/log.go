@@ -3,6 +3,7 @@ package task
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -20,6 +21,19 @@ import (
 // OpenLog opens an attempt's log, to add to it.
 func OpenLog(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+}
+
+// LogEnd returns the last 256 KiB of a log, or nothing if it cannot be read.
+func LogEnd(path string) []byte {
+	const size = 256 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	_, _ = file.Seek(-size, io.SeekEnd) // fails, and stays at the start, in a shorter file
+	end, _ := io.ReadAll(io.LimitReader(file, size))
+	return end
 }
 
 // originalStderr keeps the file of descriptor 2 from being collected, which would close it.

@@ -114,7 +114,7 @@ func (a *Attempt) readSplit(layout format.Layout, read func(*format.Input)) erro
 		a.Count(counters.InputBytes, 0)
 	} else {
 		a.Count(counters.InputBytes, a.Split.Length)
-		a.countTally(run.Tally{BytesRead: in.Fetched.Load(), FilesRead: 1})
+		a.countFile(a.Split.Path, run.Tally{BytesRead: in.Fetched.Load(), FilesRead: 1})
 	}
 	return in.Err()
 }

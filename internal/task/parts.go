@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -45,7 +42,7 @@ func (a *Attempt) CreatePart(folder, suffix string, codec *compress.Codec) (*for
 	if a.body.PlainPartNames {
 		name = fmt.Sprintf("part-%05d", task.Number)
 	}
-	out, err := format.Create(a.store, path.Join(a.OutputDir, folder, name+suffix), codec, storage.CreateOptions{Replication: settings.Replication.Get(a.Settings)})
+	out, err := format.Create(a.store, storage.Join(a.OutputDir, folder, name+suffix), codec, storage.CreateOptions{Replication: settings.Replication.Get(a.Settings)})
 	if err == nil {
 		a.parts = append(a.parts, out)
 	}
@@ -57,29 +54,27 @@ func (a *Attempt) closeParts() (files []string, err error) {
 	for _, part := range a.parts {
 		size, closeErr := part.Close()
 		a.Count(counters.OutputBytes, size)
-		a.countTally(run.Tally{BytesWritten: size, FilesWritten: 1})
+		a.countFile(part.Path, run.Tally{BytesWritten: size, FilesWritten: 1})
 		files, err = append(files, part.Path), cmp.Or(err, closeErr)
 	}
 	if err != nil || !a.body.SideFiles {
 		return files, err
 	}
 	parts := slices.Sorted(slices.Values(files))
-	err = filepath.WalkDir(a.OutputDir, func(file string, entry fs.DirEntry, err error) error {
-		if _, isPart := slices.BinarySearch(parts, file); err != nil || isPart || entry.IsDir() {
-			return err
-		}
-		if !entry.Type().IsRegular() {
-			return FatalError{fmt.Errorf("the task left %s in its output folder, which is a link, a pipe or a device; only files can be committed", strings.TrimPrefix(file, a.OutputDir+"/"))}
-		}
-		side, err := os.Open(file)
-		if err != nil {
-			return err
-		}
-		files = append(files, file)
-		return cmp.Or(side.Sync(), side.Close())
-	})
+	found, err := a.store.Collect(a.OutputDir)
+	if odd, ok := errors.AsType[storage.NotAFileError](err); ok {
+		return nil, FatalError{fmt.Errorf("the task left %s in its output folder, which is a link, a pipe or a device; only files can be committed", strings.TrimPrefix(odd.Path, a.OutputDir+"/"))}
+	}
 	if len(files) == 0 && errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	for _, file := range found {
+		if _, isPart := slices.BinarySearch(parts, file); !isPart {
+			files = append(files, file)
+		}
+	}
 	return files, err
 }
+
+// MakeOutputDir is for a body whose children may write there.
+func (a *Attempt) MakeOutputDir() error { return a.store.MakeFolder(a.OutputDir) }

@@ -68,6 +68,7 @@ func (a *Attempt) shuffleOptions() shuffle.Options {
 		Partition:      a.Attempt.Task.Number,
 		Maps:           a.Maps,
 		Dir:            filepath.Join(a.Scratch, a.Attempt.String()),
+		Job:            a.ShuffleJob,
 		Secret:         a.Secret,
 		Fetchers:       settings.ParallelCopies.Get(s),
 		ConnectTimeout: time.Duration(settings.ShuffleConnectTimeout.Get(s)) * time.Millisecond,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/record/run"
@@ -20,7 +19,7 @@ type storedFile struct {
 }
 
 func (a *Attempt) createTemporary(suffix string) (string, io.WriteCloser, error) {
-	path := filepath.Join(a.Scratch, fmt.Sprintf("%s-%s", a.Attempt, suffix))
+	path := storage.Join(cmp.Or(a.SharedDir, a.Scratch), fmt.Sprintf("%s-%s", a.Attempt, suffix))
 	file, err := a.store.Create(path, storage.CreateOptions{Temporary: true})
 	return path, file, err
 }
@@ -53,7 +52,7 @@ func (a *Attempt) closeSideOutputs(result *wire.Result) (err error) {
 	for channel, stored := range a.stored {
 		err = cmp.Or(err, stored.Flush(), stored.file.Close())
 		files[channel] = storage.Info{Path: stored.path, Size: stored.Size}
-		a.countTally(run.Tally{BytesWritten: stored.Size, FilesWritten: 1})
+		a.countFile(stored.path, run.Tally{BytesWritten: stored.Size, FilesWritten: 1})
 	}
 	err = cmp.Or(err, a.bad.close())
 	if result != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/record/shuffle"
 	"github.com/rackfold/rackfold/internal/record/sortbuf"
+	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/wire"
 )
@@ -24,7 +25,8 @@ type Rebuild func(wire.Program) ([]Body, error)
 
 // Host is what a worker runs in.
 type Host struct {
-	Store   storage.Store
+	// Mount returns the storage that a program's settings describe.
+	Mount   func(settings.Settings) storage.Store
 	Rebuild Rebuild
 	// Shared is set in a process that is not the worker's own, whose output and runtime it must leave alone.
 	Shared bool
@@ -35,6 +37,7 @@ type Host struct {
 type worker struct {
 	Host
 	conn            *wire.Conn[wire.Order, wire.Report]
+	store           storage.Store
 	bodies          []Body
 	buildErr        error
 	memory, presort sortbuf.Memory
@@ -73,6 +76,7 @@ func Serve(stream io.ReadWriter, host Host) {
 			return
 		}
 		if order.Program != nil {
+			w.store = w.Mount(order.Program.Settings)
 			steps <- func() { w.bodies, w.buildErr = w.Rebuild(*order.Program) }
 		}
 		if order.Run != nil {
@@ -90,7 +94,7 @@ func Serve(stream io.ReadWriter, host Host) {
 
 func (w *worker) run(ctx context.Context, assignment wire.Assignment, outputs *wire.Mailbox[shuffle.MapOutput]) {
 	ctx, cancel := context.WithCancel(ctx)
-	a := &Attempt{Assignment: assignment, Context: ctx, Spoil: w.Spoil, store: w.Store, presort: &w.presort, counters: counters.Set{}}
+	a := &Attempt{Assignment: assignment, Context: ctx, Spoil: w.Spoil, store: w.store, presort: &w.presort, counters: counters.Set{}}
 	go w.reportProgress(a)
 	stopProfile := startProfile(a.Settings)
 	result, err := w.perform(a, outputs)

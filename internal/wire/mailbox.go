@@ -44,3 +44,15 @@ func (m *Mailbox[T]) Take(ctx context.Context) ([]T, error) {
 		}
 	}
 }
+
+// Forward passes the items to send, until that fails or ctx is done.
+func (m *Mailbox[T]) Forward(ctx context.Context, send func(T) error) {
+	for ctx.Err() == nil {
+		items, _ := m.Take(ctx)
+		for _, item := range items {
+			if send(item) != nil {
+				return // whoever reads from the other end sees it break
+			}
+		}
+	}
+}

@@ -36,6 +36,8 @@ type Program struct {
 	Settings    settings.Settings
 	Fingerprint string
 	Flags       map[string]string // those of package flag that the client has set
+	// SideFiles has, by the path that the plan gave, where a copy is that every host can read.
+	SideFiles map[string]string
 }
 
 // Assignment is one attempt.
@@ -49,11 +51,14 @@ type Assignment struct {
 	Order  int      // a map's place in input order, which is the order of equal keys' values
 	Cuts   [][]byte // of a total order
 
-	Scratch   string
-	Shipped   string // the folder that the plan's Setup filled
-	OutputDir string // empty if the job writes no folder
-	Log       string
-	Secret    []byte // signs fetches
+	Scratch string
+	// SharedDir takes what later jobs read, if they may run on other hosts.
+	SharedDir  string
+	Shipped    string // the folder that the plan's Setup filled
+	OutputDir  string // empty if the job writes no folder
+	Log        string
+	Secret     []byte // signs fetches
+	ShuffleJob string // see shuffle.Options.Job
 }
 
 // Input is splits, in input order, for one of a job's sources.
@@ -103,6 +108,8 @@ type Failure struct {
 	Message string
 	// Fatal is set if another attempt would fail in the same way.
 	Fatal bool
+	// DiskFull is as bad, unless there is another host.
+	DiskFull bool
 	// LostMap is the attempt whose output a reducer could not read, if that was the cause.
 	LostMap *ids.Attempt
 }

@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -20,7 +21,7 @@ type attempt struct {
 }
 
 func (c *coordinator) logPath(id ids.Attempt) string {
-	return filepath.Join(c.History.LogDir(), id.String()+".log")
+	return filepath.Join(c.History.LogDir, id.String()+".log")
 }
 
 func (c *coordinator) startAttempt(run sched.Run) {
@@ -30,6 +31,9 @@ func (c *coordinator) startAttempt(run sched.Run) {
 		Scratch: c.Scratch.Dirs[(task.Number+run.Attempt.Try)%len(c.Scratch.Dirs)],
 		Log:     c.logPath(run.Attempt), Secret: c.Secret, Shipped: c.Shipped,
 	}}
+	if c.Application != nil {
+		order.Run.SharedDir, order.Run.ShuffleJob = c.SharedDir, c.ShuffleJob
+	}
 	if j.output != nil {
 		order.Run.OutputDir = j.output.AttemptDir(run.Attempt)
 	}
@@ -40,10 +44,10 @@ func (c *coordinator) startAttempt(run sched.Run) {
 		m := j.maps[task.Number]
 		order.Run.Inputs, order.Run.Order, order.Run.Cuts = []wire.Input{m.Input}, m.order, j.cuts()
 	default:
-		order.Outputs = j.mapOutputs()
+		order.Outputs = c.mapOutputs(j, run.Host)
 	}
 	if run.Start {
-		c.launch(run.Worker, run.Shape, order.Run.Log)
+		c.launch(run, order.Run.Log)
 		order.Program = &c.Program
 	}
 	w := c.workers[run.Worker]
@@ -74,7 +78,7 @@ func (c *coordinator) hearReport(report wire.Report) {
 		j.errors[*lost.LostMap] = lost.Message
 		c.step(sched.OutputLost{Reducer: report.Attempt, Map: *lost.LostMap, Waits: report.Failure == nil})
 	case report.Failure != nil:
-		c.step(sched.Failed{Attempt: report.Attempt, Fatal: report.Failure.Fatal})
+		c.step(sched.Failed{Attempt: report.Attempt, Fatal: report.Failure.Fatal || report.Failure.DiskFull && c.Cluster == nil})
 	case report.Worked:
 		j.ledger.Progressed(report.Attempt, report.Progress)
 		c.step(sched.Progressed{Attempt: report.Attempt, Share: report.Progress, Bytes: report.InputBytes})
@@ -92,10 +96,12 @@ func (c *coordinator) endAttempt(ended sched.Ended) {
 	}
 	switch {
 	case ended.Outcome == sched.Success:
-		c.accept(j, a.report)
+		if c.accept(j, a.report); c.Application != nil {
+			event.Result, _ = json.Marshal(a.report.Result) // without it, the task only runs again
+		}
 	case ended.Cause == sched.TimedOut:
 		event.Error = j.ledger.Explain(ended.Cause) + ": " + cmp.Or(a.report.Stall, "its log shows where it stood; work that is only slow can call Progress on its Emitter")
-	case ended.Outcome == sched.Failure:
+	case ended.Cause == sched.Reported:
 		event.Error = a.report.Failure.Message
 	}
 	if ended.Outcome != sched.Success {

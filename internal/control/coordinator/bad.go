@@ -4,13 +4,12 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/task"
 	"github.com/rackfold/rackfold/internal/wire"
 )
@@ -45,11 +44,11 @@ func (c *coordinator) keepBadRecords(j *runningJob) (staged []string, err error)
 	}
 	kept := &events.Kept{}
 	write := func(w io.Writer) (err error) {
-		kept.Records, err = mergeLines(w, byJob)
+		kept.Records, err = mergeLines(w, c.Store, byJob)
 		return err
 	}
 	if j.output != nil {
-		staged, kept.File = []string{""}, filepath.Join(j.Output, badRecordsFile)
+		staged, kept.File = []string{""}, storage.Join(j.Output, badRecordsFile)
 		staged[0], err = j.output.Add(badRecordsFile, write)
 	} else {
 		kept.File, err = c.History.SaveFile(j.id, "bad-records.jsonl", write)
@@ -59,11 +58,11 @@ func (c *coordinator) keepBadRecords(j *runningJob) (staged []string, err error)
 }
 
 // mergeLines copies the files' lines, less those that an earlier job has too: it read the same input.
-func mergeLines(dst io.Writer, byJob [][]string) (lines int, err error) {
+func mergeLines(dst io.Writer, store storage.Store, byJob [][]string) (lines int, err error) {
 	out, firstJob := bufio.NewWriter(dst), map[xxh3.Uint128]int{}
 	for job, files := range byJob {
 		for _, path := range files {
-			err := eachLine(path, func(line []byte) {
+			err := eachLine(store, path, func(line []byte) {
 				hash := xxh3.Hash128(line)
 				if first, seen := firstJob[hash]; seen && first < job {
 					return
@@ -82,19 +81,16 @@ func mergeLines(dst io.Writer, byJob [][]string) (lines int, err error) {
 	return lines, out.Flush()
 }
 
-func eachLine(path string, visit func([]byte)) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	for in := bufio.NewReader(file); ; {
-		line, err := in.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+func eachLine(store storage.Store, path string, visit func([]byte)) error {
+	return storage.Read(store, path, func(file io.Reader) error {
+		for in := bufio.NewReader(file); ; {
+			line, err := in.ReadBytes('\n')
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			visit(line)
 		}
-		visit(line)
-	}
+	})
 }

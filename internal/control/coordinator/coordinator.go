@@ -3,18 +3,19 @@
 package coordinator
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
+	"slices"
 	"time"
 
+	"github.com/rackfold/rackfold/internal/control/driver"
 	"github.com/rackfold/rackfold/internal/control/history"
 	"github.com/rackfold/rackfold/internal/control/sched"
-	"github.com/rackfold/rackfold/internal/control/topology"
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/record/shuffle"
 	"github.com/rackfold/rackfold/internal/scratch"
+	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/wire"
 )
@@ -28,17 +29,30 @@ const (
 
 // Config is what a run needs besides its jobs.
 type Config struct {
-	Capacity sched.Resources
+	Store storage.Editor
+	// Nodes is this machine, or else those of Cluster.
+	Nodes    []Node
+	Cluster  Cluster
 	Launcher Launcher
 	Program  wire.Program
 	History  *history.Run
 	Scratch  *scratch.Space
-	// Shuffle is the address of the server of map outputs, for jobs that do not read them in place.
-	Shuffle string
-	Secret  []byte
-	Shipped string
+	Secret   []byte
+	Shipped  string
 	// OnProfile takes each attempt's CPU profile.
-	OnProfile func([]byte)
+	OnProfile    func([]byte)
+	*Application // nil unless this is an ApplicationMaster
+}
+
+// Application is what an ApplicationMaster adds to a Config.
+type Application struct {
+	// SharedDir and ShuffleJob go to each attempt.
+	SharedDir, ShuffleJob string
+	// FirstTry keeps attempts apart from those of an earlier ApplicationMaster.
+	FirstTry int
+	// OutputsOutlive is set if the nodes serve map output. Else our own containers stay to do so, and must
+	// fit any task, lest they fill the cluster.
+	OutputsOutlive bool
 }
 
 // Outcome is how a job ended.
@@ -57,14 +71,18 @@ type Outcome struct {
 type coordinator struct {
 	Config
 	ctx       context.Context
+	cancel    context.CancelCauseFunc
 	scheduler *sched.Scheduler
-	hosts     *topology.Topology
+	hosts     *hosts
 	now       time.Duration
 	lastStep  time.Time
 	jobs      []*runningJob // by number, from 1
 	workers   map[sched.Worker]*worker
 	attempts  map[ids.Attempt]*attempt // those that run
-	news      chan news
+	// errands are what other goroutines need to have done.
+	errands        chan func()
+	shuffleAddress string
+	warnedOfRacks  bool
 	// jobEnded is set when a job has ended since the waiting ones were last looked at.
 	jobEnded bool
 }
@@ -73,8 +91,19 @@ type coordinator struct {
 // worker is left. An error means that none started.
 func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 	c := &coordinator{
-		Config: config, ctx: ctx, scheduler: sched.New(0), lastStep: time.Now(),
-		workers: map[sched.Worker]*worker{}, attempts: map[ids.Attempt]*attempt{}, news: make(chan news),
+		Config: config, scheduler: sched.New(0), hosts: newHosts(), lastStep: time.Now(),
+		workers: map[sched.Worker]*worker{}, attempts: map[ids.Attempt]*attempt{}, errands: make(chan func()),
+	}
+	c.ctx, c.cancel = context.WithCancelCause(ctx)
+	defer c.cancel(nil)
+	if slices.ContainsFunc(jobs, func(j *Job) bool { return !settings.DirectReads.Get(j.Settings) }) && c.Cluster == nil {
+		// We stand in for the NodeManager, so that map output outlives its worker.
+		address, stop, err := shuffle.Serve("127.0.0.1", shuffle.Handler{Roots: c.Scratch.Dirs, Secret: c.Secret})
+		if err != nil {
+			return nil, err
+		}
+		defer stop()
+		c.shuffleAddress = address
 	}
 	for i, job := range jobs {
 		c.jobs = append(c.jobs, newRunningJob(ids.Job{Started: config.History.Started, Number: i + 1}, job))
@@ -85,7 +114,18 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 			return nil, err
 		}
 	}
-	c.joinMachine()
+	if c.Cluster != nil {
+		if c.scheduler = sched.New(driver.Millis(settings.Heartbeat.Get(c.Program.Settings))); !c.OutputsOutlive {
+			c.evenOutSizes()
+		}
+		defer c.serveCluster()()
+	}
+	c.joinNodes()
+	for _, j := range c.jobs {
+		if j.done {
+			c.restoreDone(j)
+		}
+	}
 	c.submitReady()
 	c.loop()
 	outcomes := make([]Outcome, len(c.jobs))
@@ -95,30 +135,21 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 	return outcomes, nil
 }
 
-func (c *coordinator) joinMachine() {
-	c.hosts = &topology.Topology{Lookup: func(context.Context, string) ([]string, error) { return nil, nil }}
-	name, _ := os.Hostname()
-	c.hosts.Add(c.ctx, cmp.Or(name, "localhost"))
-	c.step(sched.Joined{Rack: c.hosts.Hosts[0].Rack, Size: c.Capacity})
-}
-
 func (c *coordinator) loop() {
 	ticker := time.NewTicker(tickEvery)
 	defer ticker.Stop()
 	cancelled := c.ctx.Done()
 	for !c.scheduler.Done() {
 		select {
-		case n := <-c.news:
-			if n.report != nil {
-				c.hearReport(*n.report)
-			} else {
-				c.hearExit(n.worker, n.exit)
-			}
+		case errand := <-c.errands:
+			errand()
 		case <-ticker.C:
 			for _, j := range c.jobs {
 				j.recordProgress()
 			}
-			c.step(sched.Tick{})
+			if c.step(sched.Tick{}); c.History.AskedToStop() {
+				c.cancel(errors.New("killed by rackfold job -kill"))
+			}
 			if c.History.Log.Err() != nil { // no job can commit without its history
 				c.step(sched.Cancelled{})
 			}

@@ -51,7 +51,9 @@ func (c *coordinator) describeAttempt(j *runningJob, id ids.Attempt, failures in
 		lines = append(lines, fmt.Sprintf("  split: %s", j.maps[id.Task.Number]))
 	}
 	lines = append(lines, "  host:  "+c.hosts.Hosts[j.hosts[id]].Name)
-	if info, err := os.Stat(c.logPath(id)); err == nil && info.Size() > 0 {
+	if info, err := os.Stat(c.logPath(id)); err == nil && info.Size() > 0 && c.Application != nil {
+		lines = append(lines, fmt.Sprint("  log:   rackfold job -logs ", id))
+	} else if err == nil && info.Size() > 0 {
 		lines = append(lines, "  log:   "+c.logPath(id))
 	}
 	return strings.Join(lines, "\n")

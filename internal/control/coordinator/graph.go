@@ -85,7 +85,7 @@ func (j *runningJob) stored(channel int) (files []storage.Info) {
 func (c *coordinator) discardScratch(j *runningJob) {
 	var paths []string
 	for _, report := range j.results[ids.Map] {
-		if report != nil && j.reduces() > 0 && !report.Result.MapOutput.Dropped {
+		if report != nil && c.Cluster == nil && j.reduces() > 0 && !report.Result.MapOutput.Dropped {
 			paths = append(paths, filepath.Dir(shuffle.OutputPath(report.Result.MapOutput.Root, report.Attempt)))
 		}
 	}
@@ -99,7 +99,7 @@ func (c *coordinator) discardScratch(j *runningJob) {
 			}
 		}
 	}
-	c.Scratch.Discard(paths)
+	c.Scratch.Discard(paths, c.Store.Remove)
 }
 
 // lineage returns a job and all that it waited for, in the plan's order.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/control/driver"
@@ -35,11 +34,16 @@ func newRunningJob(id ids.Job, job *Job) *runningJob {
 }
 
 func (c *coordinator) claim(j *runningJob) error {
+	if j.Body.Preflight != nil {
+		if err := j.Body.Preflight(c.Shipped); err != nil {
+			return err
+		}
+	}
 	if j.output == nil {
 		return nil
 	}
 	for _, own := range append([]string{c.History.Dir}, c.Scratch.Dirs...) {
-		if dir, _ := filepath.EvalSymlinks(own); strings.HasPrefix(dir, j.output.Dir+"/") {
+		if dir, _ := c.Store.RealPath(own); strings.HasPrefix(dir, j.output.Dir+"/") {
 			return fmt.Errorf("output %s would hold the run's own folder %s; choose another", j.Output, own)
 		}
 	}
@@ -69,16 +73,16 @@ func (c *coordinator) submit(j *runningJob) {
 		plan.After = append(plan.After, c.jobs[earlier].id)
 	}
 	spec := sched.Submitted{Job: j.id, Phases: j.phases, Options: driver.Options(j.Settings)}
-	spec.RampUp = 0 // on one machine there is no network to keep busy while maps wait
-	here := []sched.Host{0}
-	for _, m := range j.maps {
-		input := sched.Input{Bytes: format.Length(m.Splits)}
-		if m.Splits[0].Path != "" {
-			input.Hosts = here
-		}
-		plan.Splits, spec.Inputs = append(plan.Splits, m.event()), append(spec.Inputs, input)
+	if spec.Asks = c.Cluster != nil; !spec.Asks {
+		spec.RampUp = 0 // on one machine there is no network to keep busy while maps wait
 	}
-	j.ledger = driver.Open(c.History.Log, c.hosts, spec, plan)
+	for _, m := range j.maps {
+		plan.Splits, spec.Inputs = append(plan.Splits, m.event()), append(spec.Inputs, sched.Input{Bytes: format.Length(m.Splits), Hosts: c.hostsOf(m)})
+	}
+	j.ledger = driver.Open(c.History.Log, &c.hosts.Topology, spec, plan)
+	if c.Application != nil {
+		spec.FirstTry, spec.Recovered = c.FirstTry, c.recover(j)
+	}
 	c.step(spec)
 }
 
@@ -142,6 +146,10 @@ func (c *coordinator) end(j *runningJob, how events.Type, err error) {
 	event := events.Event{Type: how, Job: j.id, Counters: j.totals()}
 	if err != nil {
 		event.Error = err.Error()
+	} else if c.Application != nil {
+		for _, file := range j.stored(j.Keep) {
+			event.Stored = append(event.Stored, events.Split{File: file.Path, Length: file.Size})
+		}
 	}
 	c.History.Log.Record(event)
 }

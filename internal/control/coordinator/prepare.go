@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/control/driver"
-	"github.com/rackfold/rackfold/internal/control/history"
 	"github.com/rackfold/rackfold/internal/control/sched"
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/plan"
@@ -23,8 +22,12 @@ import (
 
 // Site is where a plan runs.
 type Site struct {
-	Store   storage.Store
-	History history.History
+	Store storage.Store
+	// Published returns the file lists of the jobs that wrote an output before.
+	Published func(dir string) ([][]commit.File, error)
+	Past      Past
+	// OnCluster makes Capacity that of the largest container.
+	OnCluster bool
 	// Machine is all that there is, and Capacity the part that the workers may take.
 	Machine, Capacity sched.Resources
 }
@@ -35,9 +38,13 @@ type Job struct {
 	site     Site
 	files    [][]format.Split // by input; nil for a channel
 	output   *commit.Output   // nil if it writes no folder
+	past     *pastJob
+	done     bool // in the past
+	located  located
 
 	// These are whole once the jobs that it waits for have succeeded.
 	maps   []mapTask
+	size   int64
 	phases [ids.Kinds]sched.Phase
 }
 
@@ -45,8 +52,8 @@ type Job struct {
 func (site Site) Prepare(p plan.Plan, overwrite bool) ([]*Job, error) {
 	var prepared []*Job
 	writers := map[string]string{}
-	for _, spec := range p.Jobs {
-		j, err := site.prepare(spec, overwrite)
+	for i, spec := range p.Jobs {
+		j, err := site.prepare(spec, site.Past[i+1], overwrite)
 		if err != nil {
 			return nil, err
 		}
@@ -81,9 +88,9 @@ func (site Site) Prepare(p plan.Plan, overwrite bool) ([]*Job, error) {
 	return prepared, nil
 }
 
-func (site Site) prepare(spec plan.Job, overwrite bool) (j *Job, err error) {
+func (site Site) prepare(spec plan.Job, past *pastJob, overwrite bool) (j *Job, err error) {
 	s := spec.Settings.With(nil)
-	j = &Job{Job: spec, site: site}
+	j = &Job{Job: spec, site: site, past: past, done: past.isDone(site.Store), located: located{}}
 	j.Name, j.Settings = cmp.Or(settings.JobName.Get(s), spec.Name), s
 	for kind := range ids.Kinds {
 		if j.phases[kind], err = site.sizePhase(kind, s); err != nil && (kind != ids.Reduce || spec.Body.Reduce != nil) {
@@ -96,17 +103,25 @@ func (site Site) prepare(spec plan.Job, overwrite bool) (j *Job, err error) {
 	if _, err := task.RingBytes(s); err != nil && spec.Body.Reduce != nil {
 		return nil, err
 	}
-	if spec.Output == "" {
+	if spec.Output == "" || j.done {
 		return j, nil
 	}
 	j.output, err = commit.Check(site.Store, commit.Options{
 		Path: spec.Output, MarkSuccess: settings.MarkSuccess.Get(s), Trial: settings.Sample.Get(s) > 0,
-		Overwrite: overwrite, Published: site.History.Published,
+		Overwrite: overwrite, Published: site.Published,
 	})
 	if err != nil {
 		return nil, plan.PathError{Err: err}
 	}
-	return j, nil
+	return j, site.checkShared("output", j.output.Dir)
+}
+
+// checkShared refuses a path that would mean another file on each node.
+func (site Site) checkShared(what, path string) error {
+	if site.OnCluster && storage.IsLocal(path) {
+		return plan.PathError{Err: fmt.Errorf("%s %s is on this machine, and the job runs on YARN; put it on HDFS, or run here with -D %s=local", what, path, settings.Framework.Name)}
+	}
+	return nil
 }
 
 func (site Site) findSideFiles(paths []string) (files []storage.Info, err error) {
@@ -118,7 +133,7 @@ func (site Site) findSideFiles(paths []string) (files []storage.Info, err error)
 		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return nil, fmt.Errorf("side file %s does not exist", path)
+			return nil, fmt.Errorf("side file %s does not exist, as %s", path, storage.Qualified(resolved))
 		case err != nil:
 			return nil, fmt.Errorf("side file %s: %w", path, err)
 		case info.Kind != storage.Regular:
@@ -133,15 +148,13 @@ func (site Site) findSideFiles(paths []string) (files []storage.Info, err error)
 func (j *Job) findInput(p plan.Plan) (all []storage.Info, err error) {
 	j.files = make([][]format.Split, len(j.Inputs))
 	for i, input := range j.Inputs {
-		if input.Channel > 0 || input.Generated {
-			continue
+		if len(j.Listed) == i {
+			var files []storage.Info
+			files, err = j.list(input)
+			j.Listed = append(j.Listed, files)
 		}
-		files, err := format.List(j.site.Store, input.Path, subfolders(j.Settings))
-		for _, path := range input.More {
-			more, moreErr := format.List(j.site.Store, path, subfolders(j.Settings))
-			files, err = append(files, more...), cmp.Or(err, moreErr)
-		}
-		if err == nil {
+		files := j.Listed[i]
+		if j.located.add(files); err == nil {
 			j.files[i], err = format.Wholes(files, j.Body.Sources[i].Layout.Kind)
 		} else if slices.ContainsFunc(p.Jobs, func(other plan.Job) bool { return other.Output != "" && other.Output == input.Path }) {
 			err = fmt.Errorf("%w, and a plan cannot read what it writes: pass the Data itself on", err)
@@ -155,6 +168,23 @@ func (j *Job) findInput(p plan.Plan) (all []storage.Info, err error) {
 		err = j.planTasks(nil)
 	}
 	return all, err
+}
+
+func (j *Job) list(input plan.Input) (files []storage.Info, err error) {
+	if input.Channel > 0 || input.Generated {
+		return nil, nil
+	}
+	for _, path := range append([]string{input.Path}, input.More...) {
+		more, err := format.List(j.site.Store, path, subfolders(j.Settings))
+		for _, file := range more {
+			err = cmp.Or(err, j.site.checkShared("input", file.Path))
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, more...)
+	}
+	return files, nil
 }
 
 func (j *Job) reduces() int { return j.phases[ids.Reduce].Tasks }
@@ -183,6 +213,9 @@ func (site Site) sizePhase(kind ids.Kind, s settings.Settings) (sched.Phase, err
 		phase.Shape.LimitMB = max(need.MemoryMB, keys.MemoryMB.Get(s))
 	}
 	switch {
+	case site.OnCluster && site.Capacity.Fits(need) == 0:
+		return phase, fmt.Errorf("%s is %d and %s is %d, but the cluster's largest container has %d MiB and %d cores; lower them",
+			keys.MemoryMB.Name, need.MemoryMB, keys.Vcores.Name, need.Vcores, site.Capacity.MemoryMB, site.Capacity.Vcores)
 	case need.MemoryMB > site.Capacity.MemoryMB:
 		return phase, fmt.Errorf("%s is %d, but the workers have only %d MiB in all, from this machine and %s; lower it",
 			keys.MemoryMB.Name, need.MemoryMB, site.Capacity.MemoryMB, settings.NodeMemoryMB.Name)

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,12 +21,9 @@ func (c *coordinator) accept(j *runningJob, report wire.Report) {
 	if task.Kind != ids.Map {
 		return
 	}
-	if !settings.DirectReads.Get(j.Settings) && !report.Result.MapOutput.Dropped {
-		report.Result.MapOutput.Address = c.Shuffle
-	}
 	for id, a := range c.attempts {
 		if id.Task.Job == j.id && id.Task.Kind == ids.Reduce {
-			a.worker.orders.Put(wire.Order{Outputs: []shuffle.MapOutput{report.Result.MapOutput}})
+			a.worker.orders.Put(wire.Order{Outputs: []shuffle.MapOutput{c.outputFor(j, &report, j.hosts[id])}})
 		}
 	}
 }
@@ -60,11 +58,21 @@ func (j *runningJob) cuts() [][]byte {
 	return j.results[ids.Sample][0].Result.Cuts
 }
 
-func (j *runningJob) mapOutputs() []shuffle.MapOutput {
+// outputFor tells a reducer on a host where to get a map's output.
+func (c *coordinator) outputFor(j *runningJob, report *wire.Report, reducer sched.Host) shuffle.MapOutput {
+	output := report.Result.MapOutput
+	output.Address = cmp.Or(output.Address, c.shuffleAddress)
+	if output.Dropped || j.hosts[report.Attempt] == reducer && settings.DirectReads.Get(j.Settings) {
+		output.Address = ""
+	}
+	return output
+}
+
+func (c *coordinator) mapOutputs(j *runningJob, reducer sched.Host) []shuffle.MapOutput {
 	outputs := make([]shuffle.MapOutput, 0, len(j.maps))
 	for _, report := range j.results[ids.Map] {
 		if report != nil {
-			outputs = append(outputs, report.Result.MapOutput)
+			outputs = append(outputs, c.outputFor(j, report, reducer))
 		}
 	}
 	return outputs

@@ -26,7 +26,8 @@ const (
 // mapTask is the input of one map.
 type mapTask struct {
 	wire.Input
-	order int // its place in input order
+	order    int // its place in input order
+	replicas []storage.Replica
 }
 
 func (m mapTask) String() string {
@@ -71,7 +72,11 @@ func (j *Job) planTasks(stored func(channel int) []storage.Info) error {
 		case input.Generated:
 			wholes[i], perUnit = format.SplitRows(input.Rows, 1), bytesPerRow
 		case input.Channel > 0:
-			wholes[i], _ = format.Wholes(stored(input.Channel), format.Stored) // we named them
+			files := stored(input.Channel)
+			if err := j.locate(files); err != nil {
+				return err
+			}
+			wholes[i], _ = format.Wholes(files, format.Stored) // we named them
 		}
 		if share := settings.Sample.Get(s); share > 0 && input.Channel == 0 {
 			wholes[i] = format.Trial(wholes[i], share)
@@ -91,12 +96,13 @@ func (j *Job) planTasks(stored func(channel int) []storage.Info) error {
 			longestFirst = false
 		}
 		for _, pack := range packs {
-			j.maps = append(j.maps, mapTask{wire.Input{Source: i, Splits: pack}, len(j.maps)})
+			j.maps = append(j.maps, mapTask{wire.Input{Source: i, Splits: pack}, len(j.maps), j.located.replicas(pack)})
 		}
 	}
 	if longestFirst {
 		slices.SortStableFunc(j.maps, func(a, b mapTask) int { return cmp.Compare(format.Length(b.Splits), format.Length(a.Splits)) })
 	}
+	j.size = size
 	j.countTasks(size)
 	return nil
 }
@@ -114,18 +120,30 @@ func (j *Job) share(input plan.Input, wholes []format.Split, size, weight int64)
 		splits, err := format.CutByLines(j.site.Store, wholes, cmp.Or(input.Lines, settings.LinesPerMap.Get(s)))
 		return each(splits), err
 	}
-	block := settings.LocalBlockSize.Or(s, j.blockSize(weight))
-	if maps, set := settings.Maps.Lookup(s); set && input.Splitting == plan.OldAPI {
-		block = min(size/int64(max(maps, 1)), settings.LocalBlockSize.Or(s, hadoopBlockSize))
-	} else if input.Splitting == plan.PackAll {
-		block = settings.SplitMaxSize.Or(s, max(block, minBlockSize))
+	chosen := settings.LocalBlockSize.Or(s, j.blockSize(weight))
+	goal, hasGoal := settings.Maps.Lookup(s)
+	minSize, maxSize := settings.SplitMinSize.Get(s), settings.SplitMaxSize.Get(s)
+	sizeOf := func(file format.Split) int64 {
+		own := j.located[file.Path].BlockSize
+		block := cmp.Or(own, chosen)
+		if hasGoal && input.Splitting == plan.OldAPI {
+			block = min(size/int64(max(goal, 1)), cmp.Or(own, settings.LocalBlockSize.Or(s, hadoopBlockSize)))
+		} else if input.Splitting == plan.PackAll {
+			block = settings.SplitMaxSize.Or(s, max(block, minBlockSize))
+		}
+		return format.SplitSize(minSize, maxSize, block)
 	}
-	splitSize := format.SplitSize(settings.SplitMinSize.Get(s), settings.SplitMaxSize.Get(s), block)
-	splits, err := format.Cut(wholes, splitSize)
+	if len(wholes) == 0 {
+		return nil, nil
+	}
+	splitSize := sizeOf(wholes[0])
+	splits, err := format.Cut(wholes, sizeOf)
 	_, sized := settings.SplitMaxSize.Lookup(s)
 	switch {
 	case err != nil:
 		return nil, err
+	case input.Splitting == plan.PackAll && len(j.located) > 0:
+		return j.located.packByHost(splits, splitSize), nil
 	case input.Splitting == plan.PackAll && sized:
 		return packUntil(splits, splitSize, false), nil
 	case input.Splitting == plan.OldAPI && trial: // a mapper may ask for its one file's name

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -19,12 +17,13 @@ import (
 // Launcher starts workers.
 type Launcher interface {
 	// Launch sends what the worker prints before its first attempt to the given log.
-	Launch(shape sched.Shape, log string) (Process, error)
+	Launch(node string, shape sched.Shape, log string) (Process, error)
 }
 
 // Process is a worker, and the stream to it.
 type Process interface {
-	io.ReadWriter
+	Send(wire.Order) error
+	Receive() (wire.Report, error)
 	PID() int
 	// Kill ends the worker and its children. It may be called at any time, and more than once.
 	Kill()
@@ -39,6 +38,11 @@ func (e *OverMemoryError) Error() string {
 	return fmt.Sprintf("was killed for taking %d MiB with its children, where it may have %d", e.UsedMB, e.LimitMB)
 }
 
+// EvictedError is how a worker ended that the cluster took away, through no fault of its task.
+type EvictedError struct{ Why string }
+
+func (e EvictedError) Error() string { return e.Why }
+
 // dumpPatience is how long a hung worker has to write its stacks.
 const dumpPatience = 2 * time.Second
 
@@ -49,51 +53,33 @@ type worker struct {
 	attempt *attempt // nil while idle
 }
 
-// news is a worker's report or, if there is none, its exit.
-type news struct {
-	worker sched.Worker
-	report *wire.Report
-	exit   error
-}
-
-func (c *coordinator) launch(id sched.Worker, shape sched.Shape, log string) {
-	w := &worker{orders: wire.NewMailbox[wire.Order]()}
+func (c *coordinator) launch(run sched.Run, log string) {
+	id, w := run.Worker, &worker{orders: wire.NewMailbox[wire.Order]()}
 	c.workers[id] = w
-	process, err := c.Launcher.Launch(shape, log)
+	process, err := c.Launcher.Launch(c.hosts.nodes[run.Host], run.Shape, log)
 	if err != nil {
-		go func() { c.news <- news{worker: id, exit: fmt.Errorf("could not start: %w", err)} }()
+		go func() { c.errands <- func() { c.hearExit(id, fmt.Errorf("could not start: %w", err)) } }()
 		return
 	}
 	w.process = process
-	c.History.Log.Record(events.Event{Type: events.WorkerStarted, Worker: int(id), PID: process.PID()})
-	conn := wire.NewConn[wire.Report, wire.Order](process)
+	c.History.Log.Record(events.Event{Type: events.WorkerStarted, Worker: int(id), PID: process.PID(), Host: c.hosts.Hosts[run.Host].Name})
 	alive, exited := context.WithCancel(context.Background())
-	go sendOrders(alive, conn, w.orders)
+	go w.orders.Forward(alive, process.Send)
 	go func() {
 		defer exited()
 		for {
-			report, err := conn.Receive()
+			report, err := process.Receive()
 			if err != nil {
-				c.news <- news{worker: id, exit: process.Wait()}
+				exit := process.Wait()
+				c.errands <- func() { c.hearExit(id, exit) }
 				return
 			}
 			if report.Dumped {
 				process.Kill()
 			}
-			c.news <- news{worker: id, report: &report}
+			c.errands <- func() { c.hearReport(report) }
 		}
 	}()
-}
-
-func sendOrders(alive context.Context, conn *wire.Conn[wire.Report, wire.Order], mailbox *wire.Mailbox[wire.Order]) {
-	for alive.Err() == nil {
-		orders, _ := mailbox.Take(alive)
-		for _, order := range orders {
-			if conn.Send(order) != nil {
-				return // the receiver will see the worker's end
-			}
-		}
-	}
 }
 
 func (w *worker) stop(hung bool) {
@@ -117,7 +103,7 @@ func (c *coordinator) hearExit(id sched.Worker, exit error) {
 		a.report.Failure = &wire.Failure{Message: fmt.Sprintf("its worker %v%s", exit, lastWords(a.log))}
 	}
 	c.History.Log.Record(event)
-	c.step(sched.WorkerExited{Worker: id})
+	c.step(sched.WorkerExited{Worker: id, Evicted: errors.As(exit, new(EvictedError))})
 	delete(c.workers, id)
 }
 
@@ -125,15 +111,8 @@ var crashReport = regexp.MustCompile(`(?m)^(panic|fatal error): `)
 
 // lastWords quotes the end of a log or, if Go crashed, the start of its report.
 func lastWords(log string) string {
-	const searched, maxLines, maxLineLength = 256 << 10, 20, 300
-	file, err := os.Open(log)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	_, _ = file.Seek(-searched, io.SeekEnd) // fails, and stays at the start, in a shorter file
-	tail, _ := io.ReadAll(io.LimitReader(file, searched))
-	text := strings.TrimSpace(string(tail))
+	const maxLines, maxLineLength = 20, 300
+	text := strings.TrimSpace(string(task.LogEnd(log)))
 	if text == "" {
 		return ""
 	}

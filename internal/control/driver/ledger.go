@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rackfold/rackfold/internal/control/events"
@@ -65,15 +66,30 @@ func (l *Ledger) countLoss(kind ids.Kind, outcome sched.Outcome) {
 	}
 }
 
+var localities = []string{"node", "rack", "off-switch"}
+
+func (l *Ledger) countLaunch(kind ids.Kind, locality string) {
+	l.count(counters.Launched, kind, 1)
+	if level := slices.Index(localities, locality); level >= 0 {
+		l.Counters.Add([...]counters.Key{counters.DataLocalMaps, counters.RackLocalMaps, counters.OtherLocalMaps}[level], 1)
+	}
+}
+
+// Recovered counts a result that the log already has.
+func (l *Ledger) Recovered(kind ids.Kind, locality string) {
+	l.countLaunch(kind, locality)
+	l.done[kind] += whole
+}
+
 // Started records an attempt, and why it runs where it does.
 func (l *Ledger) Started(run sched.Run) {
 	task, host := run.Attempt.Task, l.hosts.Hosts[run.Host]
 	placement := &events.Placement{WaitedMillis: run.Waited.Milliseconds()}
 	placement.Reason, placement.Why = explain(run.Placement)
-	if l.count(counters.Launched, task.Kind, 1); task.Kind == ids.Map {
-		l.Counters.Add([...]counters.Key{counters.DataLocalMaps, counters.RackLocalMaps, counters.OtherLocalMaps}[run.Locality], 1)
-		placement.Locality, placement.Replicas = [...]string{"node", "rack", "off-switch"}[run.Locality], l.names(l.job.Inputs[task.Number].Hosts)
+	if task.Kind == ids.Map {
+		placement.Locality, placement.Replicas = localities[run.Locality], l.names(l.job.Inputs[task.Number].Hosts)
 	}
+	l.countLaunch(task.Kind, placement.Locality)
 	l.log.Record(events.Event{Type: events.AttemptStarted, Attempt: run.Attempt, Worker: int(run.Worker), Host: host.Name, Rack: host.Rack, Placement: placement})
 }
 
@@ -92,6 +108,10 @@ func explain(at sched.Placement) (reason, why string) {
 		return "waited", fmt.Sprintf("the wait has cost as much as the remote read will, about %v", cost)
 	case sched.Backlog:
 		return "backlog", fmt.Sprintf("its input's hosts have work for about %v, and the remote read costs about %v", expected, cost)
+	case sched.NoReplicaHost:
+		return "no-replica-host", "no host that runs workers holds its input"
+	case sched.Retry:
+		return "retry", "it has failed before, so it waits for no host"
 	case sched.Straggling:
 		return "speculative", fmt.Sprintf("the task's other attempt has about %v left", expected)
 	default:
@@ -157,6 +177,9 @@ func (l *Ledger) Progressed(attempt ids.Attempt, share float64) {
 		l.done[attempt.Task.Kind] += gain
 	}
 }
+
+// Share is the part of the job that was last recorded as done.
+func (l *Ledger) Share() float32 { return float32(l.logged.Map+l.logged.Reduce) / 200 }
 
 // RecordProgress writes the job's percentages, if they have changed.
 func (l *Ledger) RecordProgress() {

@@ -3,6 +3,7 @@ package events
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/record/commit"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
 )
 
 // Version rises only when an older reader would misread a log. New types and fields leave it alone.
@@ -26,6 +28,10 @@ type Type string
 // The types of event.
 const (
 	LogStarted       Type = "log_started"
+	MasterStarted    Type = "master_started"
+	RunEnded         Type = "run_ended"
+	JobWaiting       Type = "job_waiting"
+	JobReused        Type = "job_reused"
 	JobSubmitted     Type = "job_submitted"
 	WorkerStarted    Type = "worker_started"
 	WorkerExited     Type = "worker_exited"
@@ -66,9 +72,16 @@ type Event struct {
 	Counters  counters.Set  `json:"counters,omitzero"`
 	Error     string        `json:"error,omitzero"`
 	Kept      *Kept         `json:"kept,omitzero"`
+	// Stored is the files of the records that a job keeps for its client.
+	Stored []Split `json:"stored,omitzero"`
+	// Result lets another ApplicationMaster of the same run take an attempt's success over.
+	Result json.RawMessage `json:"result,omitzero"`
 	// Log names the attempt's log, if it has one, in the folder "logs" beside the event log.
 	Log string `json:"log,omitzero"`
 }
+
+// About returns the job that an event belongs to, if any.
+func (e Event) About() ids.Job { return cmp.Or(e.Job, e.Attempt.Task.Job) }
 
 // Plan is a job as submitted.
 type Plan struct {
@@ -115,8 +128,8 @@ type Progress struct {
 
 // URI spells a local path so that JSON keeps it, even if it is not UTF-8.
 func URI(path string) string {
-	if path == "" {
-		return ""
+	if path == "" || !storage.IsLocal(path) { // a name on HDFS is UTF-8
+		return path
 	}
 	return (&url.URL{Scheme: "file", Path: path}).String()
 }
@@ -141,9 +154,15 @@ type Log struct {
 
 // NewLog starts a log.
 func NewLog(w io.Writer, listener func(Event)) *Log {
+	l := Continue(w, listener)
+	l.Record(Event{Type: LogStarted, Version: Version})
+	return l
+}
+
+// Continue adds to a log that has been started.
+func Continue(w io.Writer, listener func(Event)) *Log {
 	l := &Log{Now: time.Now, encoder: json.NewEncoder(w), listener: listener}
 	l.encoder.SetEscapeHTML(false)
-	l.Record(Event{Type: LogStarted, Version: Version})
 	return l
 }
 

@@ -2,6 +2,7 @@
 package history
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -11,23 +12,39 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/record/commit"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
+	"github.com/rackfold/rackfold/internal/storage/local"
+)
+
+// What a run's folder holds.
+const (
+	EventsFile = "events.jsonl"
+	LogsFolder = "logs"
+	stopFile   = "stop"
 )
 
 const (
-	eventsFile = "events.jsonl"
+	outputsFolder = "outputs"
 	// A job may die after noting an output and before publishing it, so the newest writer is not
 	// always the one whose files are there.
 	writersKept = 8
 )
 
 // History is a folder of runs.
-type History struct{ dir string }
+type History struct {
+	dir   string
+	store storage.Editor
+}
+
+// At returns the history in a folder that is already private.
+func At(store storage.Editor, dir string) History { return History{dir, store} }
 
 // Find returns the history that the settings name. It creates nothing.
 func Find(s settings.Settings) (History, error) {
@@ -44,7 +61,7 @@ func Find(s settings.Settings) (History, error) {
 		dir = filepath.Join(state, "rackfold")
 	}
 	dir, err := filepath.Abs(dir)
-	return History{dir}, err
+	return History{dir, &local.Editor{Private: true}}, err
 }
 
 // Explain adds the folder and the remedy to a failure to write the history.
@@ -55,9 +72,9 @@ func (h History) Explain(err error) error {
 	return fmt.Errorf("write the job's history in %s: %w; move it with -D %s=DIR", h.dir, err, settings.HistoryDir.Name)
 }
 
-// runDir is named after the run's first job.
-func (h History) runDir(started int64) string {
-	return filepath.Join(h.dir, "jobs", ids.Job{Started: started, Number: 1}.String())
+// RunDir is named after the run's first job.
+func (h History) RunDir(started int64) string {
+	return storage.Join(h.dir, "jobs", ids.Job{Started: started, Number: 1}.String())
 }
 
 // Run is the folder of one run of a plan.
@@ -66,7 +83,11 @@ type Run struct {
 	Dir     string
 	Started int64 // no other run in this history has the same
 	Log     *events.Log
-	file    *os.File
+	// LogDir, on this machine, holds the attempts' logs.
+	LogDir string
+	// Sync returns once the log would outlive this process.
+	Sync func() error
+	file *os.File
 }
 
 // Begin makes a run's folder, and starts its event log. The caller closes the Run.
@@ -74,21 +95,23 @@ func (h History) Begin(listener func(events.Event)) (*Run, error) {
 	if err := os.MkdirAll(filepath.Join(h.dir, "jobs"), 0o700); err != nil {
 		return nil, h.Explain(err)
 	}
-	r := &Run{History: h, Started: time.Now().UnixMilli()}
-	err := os.Mkdir(h.runDir(r.Started), 0o700)
+	r := &Run{History: h, Started: time.Now().UnixMilli(), Sync: func() error { return nil }}
+	err := os.Mkdir(h.RunDir(r.Started), 0o700)
 	for errors.Is(err, fs.ErrExist) {
 		r.Started++
-		err = os.Mkdir(h.runDir(r.Started), 0o700)
+		err = os.Mkdir(h.RunDir(r.Started), 0o700)
 	}
-	if r.Dir = h.runDir(r.Started); err == nil {
-		err = os.Mkdir(r.LogDir(), 0o700)
+	if r.Dir = h.RunDir(r.Started); err == nil {
+		r.LogDir = filepath.Join(r.Dir, LogsFolder)
+		err = errors.Join(os.Mkdir(r.LogDir, 0o700), os.MkdirAll(filepath.Join(h.dir, outputsFolder), 0o700))
 	}
 	if err == nil {
-		r.file, err = os.OpenFile(filepath.Join(r.Dir, eventsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		r.file, err = os.OpenFile(filepath.Join(r.Dir, EventsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	}
 	if err != nil {
 		return nil, h.Explain(err)
 	}
+	_ = syscall.Flock(int(r.file.Fd()), syscall.LOCK_EX) // without locks, the run only looks dead
 	r.Log = events.NewLog(r.file, listener)
 	return r, nil
 }
@@ -96,8 +119,48 @@ func (h History) Begin(listener func(events.Event)) (*Run, error) {
 // Close ends the event log.
 func (r *Run) Close() error { return r.Explain(r.file.Close()) }
 
-// LogDir holds the attempts' logs.
-func (r *Run) LogDir() string { return filepath.Join(r.Dir, "logs") }
+// IsRunning reports whether a run on this machine is alive.
+func (h History) IsRunning(started int64) bool {
+	file, err := os.Open(filepath.Join(h.RunDir(started), EventsFile))
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// AskToStop is heard by a run on this machine. A signal would end all of a program that has its own main.
+func (h History) AskToStop(started int64) error {
+	return os.WriteFile(filepath.Join(h.RunDir(started), stopFile), nil, 0o600)
+}
+
+// AskedToStop reports whether AskToStop has been called.
+func (r *Run) AskedToStop() bool {
+	_, err := os.Stat(filepath.Join(r.Dir, stopFile))
+	return err == nil
+}
+
+// Runs returns each run's folder.
+func (h History) Runs() ([]storage.Info, error) {
+	runs, err := h.store.List(storage.Join(h.dir, "jobs"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return runs, err
+}
+
+// Events visits a run's, in order.
+func (h History) Events(started int64, visit func(events.Event)) error {
+	return storage.Read(h.store, storage.Join(h.RunDir(started), EventsFile), func(log io.Reader) error {
+		for event, err := range events.Read(bufio.NewReaderSize(log, 256<<10)) {
+			if err != nil {
+				return err
+			}
+			visit(event)
+		}
+		return nil
+	})
+}
 
 // SaveSettings stores a job's settings with nothing masked, apart from the log that users pass around.
 func (r *Run) SaveSettings(job ids.Job, s settings.Settings) error {
@@ -107,37 +170,37 @@ func (r *Run) SaveSettings(job ids.Job, s settings.Settings) error {
 
 // SaveFile stores a file of a job's, and returns its path.
 func (r *Run) SaveFile(job ids.Job, name string, write func(io.Writer) error) (string, error) {
-	path := filepath.Join(r.Dir, job.String()+"."+name)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		err = errors.Join(write(file), file.Close())
-	}
-	return path, r.Explain(err)
+	path := storage.Join(r.Dir, job.String()+"."+name)
+	return path, r.Explain(r.store.Write(path, write))
 }
 
 // writersFile lists the last jobs that wrote an output, oldest first.
 func (h History) writersFile(output string) string {
-	return filepath.Join(h.dir, "outputs", fmt.Sprintf("%x", sha256.Sum256([]byte(output))))
+	return storage.Join(h.dir, outputsFolder, fmt.Sprintf("%x", sha256.Sum256([]byte(output))))
 }
 
 func (h History) writers(output string) ([]string, error) {
-	list, err := os.ReadFile(h.writersFile(output))
+	var list strings.Builder
+	err := storage.CopyTo(&list, h.store, h.writersFile(output))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return strings.Fields(string(list)), err
+	return strings.Fields(list.String()), err
 }
 
 // NoteOutput records the files that a job is about to publish. The job must hold the output's stage.
 func (r *Run) NoteOutput(job ids.Job, output string, files []commit.File) error {
 	r.Log.Record(events.Event{Type: events.JobCommitting, Job: job, Files: files})
 	writers, err := r.writers(output)
-	if err = errors.Join(r.Log.Err(), err); err == nil {
-		err = os.MkdirAll(filepath.Dir(r.writersFile(output)), 0o700)
+	if err = errors.Join(r.Log.Err(), r.Sync(), err); err == nil {
+		err = r.store.MakeFolder(storage.Dir(r.writersFile(output)))
 	}
 	if err == nil {
 		writers = append(writers[max(len(writers)-writersKept+1, 0):], job.String())
-		err = os.WriteFile(r.writersFile(output), []byte(strings.Join(writers, "\n")+"\n"), 0o600)
+		err = r.store.Write(r.writersFile(output), func(w io.Writer) error {
+			_, err := fmt.Fprintln(w, strings.Join(writers, "\n"))
+			return err
+		})
 	}
 	return r.Explain(err)
 }
@@ -163,15 +226,10 @@ func (h History) Published(output string) ([][]commit.File, error) {
 
 // committed finds nothing in a log that was deleted or damaged, so that --overwrite then refuses.
 func (h History) committed(job ids.Job) (files []commit.File, found bool) {
-	file, err := os.Open(filepath.Join(h.runDir(job.Started), eventsFile))
-	if err != nil {
-		return nil, false
-	}
-	defer func() { _ = file.Close() }()
-	for event, err := range events.Read(file) {
-		if err == nil && event.Type == events.JobCommitting && event.Job == job {
-			return event.Files, true
+	_ = h.Events(job.Started, func(event events.Event) {
+		if event.Type == events.JobCommitting && event.Job == job {
+			files, found = event.Files, true
 		}
-	}
-	return nil, false
+	})
+	return files, found
 }

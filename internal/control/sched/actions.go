@@ -57,6 +57,9 @@ const (
 	// WaitedReadCost is a wait that has cost as much as the remote read will, and Backlog one that would.
 	WaitedReadCost
 	Backlog
+	// NoReplicaHost is for a map whose input is on no host that runs workers, and Retry for one that has failed.
+	NoReplicaHost
+	Retry
 	// Straggling is for a speculative copy.
 	Straggling
 )

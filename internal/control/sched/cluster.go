@@ -40,6 +40,7 @@ type host struct {
 	nextOffer time.Duration
 
 	free    Resources
+	only    Resources // see Offer
 	freeing Resources // held by workers that were told to stop
 	workers []*worker
 	matching
@@ -86,7 +87,7 @@ func (c *cluster) setLive(h *host, live bool) {
 func (c *cluster) borrow(offers []Offer) {
 	for _, offer := range offers {
 		h := c.hosts[offer.Host]
-		h.free = h.free.plus(offer.Free, 1)
+		h.free, h.only = h.free.plus(offer.Free, 1), offer.Only
 		c.setLive(h, true)
 		c.noteChange(h)
 	}
@@ -114,7 +115,10 @@ func (c *cluster) pruneOpen() {
 
 // room returns how many attempts of a shape could start on the host now.
 func (h *host) room(shape Shape) int {
-	n := h.free.Fits(shape.Resources)
+	n := 0
+	if h.only == (Resources{}) || h.only == shape.Resources {
+		n = h.free.Fits(shape.Resources)
+	}
 	for _, w := range h.workers {
 		if w.idle() && w.shape == shape {
 			n++
@@ -166,11 +170,13 @@ func (s *Scheduler) giveBackIdle() {
 	s.stopIdle(func(w *worker) bool { return w.host.shared && s.now-w.idleSince >= idleHeartbeats*s.heartbeat })
 }
 
-func (s *Scheduler) workerExited(id Worker) {
-	w := s.workers[id]
+func (s *Scheduler) workerExited(e WorkerExited) {
+	w := s.workers[e.Worker]
 	switch {
 	case w == nil:
 		return
+	case w.attempt != nil && e.Evicted:
+		s.killOne(w.attempt, Reported)
 	case w.attempt != nil:
 		s.fail(w.attempt, Reported, false)
 	case !w.stopping:
@@ -180,7 +186,7 @@ func (s *Scheduler) workerExited(id Worker) {
 		w.job.workers--
 	}
 	h := w.host
-	delete(s.workers, id)
+	delete(s.workers, w.id)
 	h.workers = slices.DeleteFunc(h.workers, func(other *worker) bool { return other == w })
 	if h.freeing = h.freeing.plus(w.shape.Resources, -1); !h.shared && h.live {
 		h.free = h.free.plus(w.shape.Resources, 1)

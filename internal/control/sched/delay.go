@@ -2,6 +2,7 @@ package sched
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/rackfold/rackfold/internal/ids"
@@ -63,21 +64,32 @@ func (s *Scheduler) noteMisses(j *job, hosts []*host) {
 			w.missed++
 		}
 	}
+	if j.Asks { // each host would have offered at each heartbeat
+		w.missed = max(w.missed, s.live*int((s.now-w.since)/s.heartbeat))
+	}
 }
 
 // noteLocalStart restarts the wait as YARN's schedulers do, but only at a host's first map. Else one busy
 // host could keep all others idle for ever.
-func (j *job) noteLocalStart(h Host) {
+func (j *job) noteLocalStart(h Host, now time.Duration) {
 	queue := j.near.on(h)
 	if !queue.used {
-		j.wait = wait{}
+		j.wait, j.localAt = wait{}, now
 	}
 	queue.used, j.wait.servedSince = true, true
 }
 
 // mayLeave reports whether a map may start at a place away from its input, and fills in why.
-func (s *Scheduler) mayLeave(j *job, input Input, at *Placement) bool {
-	d := j.Delay
+func (s *Scheduler) mayLeave(j *job, number int, at *Placement) bool {
+	d, input := j.Delay, j.Inputs[number]
+	if j.phases[ids.Map].tasks[number].failedOn != nil {
+		at.Reason = Retry
+		return true
+	}
+	if !slices.ContainsFunc(input.Hosts, func(h Host) bool { return s.hosts[h].live }) && (at.Locality == RackLocal || !s.hasLiveRack(input)) {
+		at.Reason = NoReplicaHost
+		return true
+	}
 	switch d.Policy {
 	case None:
 		at.Reason = NoDelay
@@ -90,13 +102,19 @@ func (s *Scheduler) mayLeave(j *job, input Input, at *Placement) bool {
 		return at.Waited >= d.NodeWait+time.Duration(at.Locality-RackLocal)*d.RackWait
 	default:
 	}
-	at.ReadCost = min(j.readCost(at.Locality, input.Bytes), maxAutoWait)
+	if at.ReadCost = min(j.readCost(at.Locality, input.Bytes), maxAutoWait); j.Asks && j.phases[ids.Map].paces[at.Locality].attempts == 0 {
+		at.ReadCost = max(at.ReadCost, answerHeartbeats*s.heartbeat)
+	}
 	if at.Waited >= at.ReadCost {
 		at.Reason = WaitedReadCost
 		return true
 	}
 	at.Reason, at.Expected = Backlog, j.backlog(input, s.now)
 	return at.Expected > at.ReadCost
+}
+
+func (s *Scheduler) hasLiveRack(input Input) bool {
+	return slices.ContainsFunc(input.Hosts, func(h Host) bool { return *element(&s.liveIn, s.hosts[h].rack) > 0 })
 }
 
 func (s *Scheduler) offersToMiss(j *job, level Locality) float64 {

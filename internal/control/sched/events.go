@@ -63,7 +63,18 @@ type Options struct {
 	Timeout time.Duration
 	// MaxHostFailures is how many failed attempts make the job avoid a host.
 	MaxHostFailures int
-	Delay           Delay
+	// Asks is set where room comes only when Wants has asked for it.
+	Asks  bool
+	Delay Delay
+}
+
+// Recovered is a task's result from before the job was submitted again.
+type Recovered struct {
+	Attempt ids.Attempt
+	Host    Host
+	Digest  uint64
+	// Gone is set if a map's output can no longer be read.
+	Gone bool
 }
 
 // Event is something that has happened. Events about attempts that have ended are ignored.
@@ -73,6 +84,8 @@ type Event interface{ isEvent() }
 type Offer struct {
 	Host Host
 	Free Resources
+	// Only, unless zero, is the one size of worker that the room can take.
+	Only Resources
 }
 
 type (
@@ -92,6 +105,9 @@ type (
 		Job    ids.Job
 		Phases [ids.Kinds]Phase
 		Inputs []Input // by map
+		// FirstTry numbers attempts past those of an earlier coordinator, which finished Recovered.
+		FirstTry  int
+		Recovered []Recovered
 		Options
 	}
 	// Progressed reports that an attempt has done some work, and the share of its whole that is done.
@@ -119,8 +135,11 @@ type (
 		Reducer, Map ids.Attempt
 		Waits        bool
 	}
-	// WorkerExited reports that a worker's process is gone. An attempt that it was running fails.
-	WorkerExited struct{ Worker Worker }
+	// WorkerExited reports that a worker's process is gone. An attempt that it was running fails, unless it was Evicted.
+	WorkerExited struct {
+		Worker  Worker
+		Evicted bool
+	}
 	// Waiting tells how many jobs are still to be submitted. While any is, idle workers are kept.
 	Waiting struct{ Jobs int }
 	// Cancelled ends every job.

@@ -124,7 +124,9 @@ func (s *Scheduler) loseOutput(lost OutputLost) {
 	}
 	if t := &j.phases[ids.Map].tasks[lost.Map.Task.Number]; t.state == finished && int(t.try) == lost.Map.Try {
 		s.revoke(j, ids.Map, lost.Map.Task.Number, Failure, Reported)
-		s.countFailure(j, lost.Map, t.host, false)
+		if s.countFailure(j, lost.Map, t.host, false); j.avoided[t.host] { // reducers need not find the rest lost one by one
+			s.loseOutputsOn(j, t.host)
+		}
 	}
 }
 
@@ -135,18 +137,26 @@ func (s *Scheduler) loseHost(h *host) {
 		if w.attempt != nil {
 			s.killOne(w.attempt, HostGone)
 		}
-		s.workerExited(w.id)
+		s.workerExited(WorkerExited{Worker: w.id})
 	}
 	for _, j := range s.jobs {
-		if j.aborting || j.settled(ids.Reduce) {
-			continue
+		s.loseOutputsOn(j, h.id)
+	}
+}
+
+func (s *Scheduler) loseOutputsOn(j *job, h Host) {
+	for number := range j.phases[ids.Map].tasks {
+		if t := &j.phases[ids.Map].tasks[number]; t.state == finished && t.host == h {
+			s.runAgain(j, number)
 		}
-		for number := range j.phases[ids.Map].tasks {
-			if t := &j.phases[ids.Map].tasks[number]; t.state == finished && t.host == h.id {
-				s.revoke(j, ids.Map, number, Kill, HostGone)
-				s.enqueue(j, ids.Map, number)
-			}
-		}
+	}
+}
+
+// runAgain follows the loss of a map's output, if a reducer may still need it.
+func (s *Scheduler) runAgain(j *job, number int) {
+	if !j.aborting && !j.settled(ids.Reduce) {
+		s.revoke(j, ids.Map, number, Kill, HostGone)
+		s.enqueue(j, ids.Map, number)
 	}
 }
 

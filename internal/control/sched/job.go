@@ -20,6 +20,8 @@ type job struct {
 	avoided      map[Host]bool
 	// servedAt is when its maps last had room, or began to want some.
 	servedAt time.Duration
+	// localAt is the same for room beside their input.
+	localAt time.Duration
 	// mapOutput is the bytes that its maps have written in mapSeconds.
 	mapOutput, mapSeconds float64
 	aborting              bool
@@ -97,6 +99,17 @@ func (s *Scheduler) submit(spec Submitted) {
 			s.enqueue(j, kind, number)
 		}
 	}
+	for _, r := range spec.Recovered {
+		id := r.Attempt.Task
+		s.dequeue(j, id.Kind, id.Number)
+		j.phases[id.Kind].tasks[id.Number] = task{state: finished, try: int32(r.Attempt.Try), host: r.Host, digest: r.Digest}
+		j.phases[id.Kind].finished++
+	}
+	for _, r := range spec.Recovered {
+		if r.Gone {
+			s.runAgain(j, r.Attempt.Task.Number)
+		}
+	}
 	s.jobs = append(s.jobs, j)
 }
 
@@ -121,7 +134,7 @@ func (s *Scheduler) start(j *job, kind ids.Kind, number int, at Placement) {
 	t, w := &p.tasks[number], s.acquire(s.hosts[at.Host], p.Shape)
 	s.started++
 	a := &attempt{
-		id: j.attemptID(kind, number, t.tries), job: j, worker: w, number: s.started, index: len(p.running),
+		id: j.attemptID(kind, number, int32(j.FirstTry)+t.tries), job: j, worker: w, number: s.started, index: len(p.running),
 		locality: at.Locality, isCopy: t.attempts[0] != nil, started: s.now,
 	}
 	if a.restartClocks(s.now); kind == ids.Map {

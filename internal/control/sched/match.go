@@ -50,7 +50,7 @@ func (s *Scheduler) placeOnReplicas(j *job, hosts []*host) {
 			at.Waited = s.now - j.wait.since
 		}
 		s.start(j, ids.Map, pair.number, at)
-		j.noteLocalStart(pair.host.id)
+		j.noteLocalStart(pair.host.id, s.now)
 	}
 }
 

@@ -39,7 +39,7 @@ func (s *Scheduler) place() {
 	}
 	for _, h := range s.changed {
 		if h.changed, h.reserved = false, false; h.shared {
-			h.free = Resources{}
+			h.free, h.only = Resources{}, Resources{}
 		}
 	}
 	s.changed, s.reconsider = s.changed[:0], false
@@ -150,7 +150,7 @@ func (s *Scheduler) startRemote(j *job, q *queue, h *host) bool {
 		return false
 	}
 	at := Placement{Host: h.id, Locality: s.locality(j.Inputs[number], h), Waited: s.now - j.wait.since, Missed: j.wait.missed}
-	if !s.mayLeave(j, j.Inputs[number], &at) {
+	if !s.mayLeave(j, number, &at) {
 		return false
 	}
 	s.dequeue(j, ids.Map, number)

@@ -92,7 +92,7 @@ func (s *Scheduler) inRack(hosts []Host, rack int32) bool {
 func (s *Scheduler) enqueue(j *job, kind ids.Kind, number int) {
 	p := &j.phases[kind]
 	if kind == ids.Map && p.pending.length == 0 {
-		j.servedAt, j.wait = s.now, wait{}
+		j.servedAt, j.localAt, j.wait = s.now, s.now, wait{}
 	}
 	p.tasks[number].state, s.reconsider = pending, true
 	s.eachQueue(j, kind, number, func(q *queue) {

@@ -20,25 +20,27 @@ func (j *job) waitingMaps() int {
 	return int(maps.pending.length) + len(maps.stragglers)
 }
 
-// placeEarlyReducers lets reducers copy while maps still wait, in step with the maps that have finished.
-// They spread evenly over hosts and racks, and a host that has maps of its own keeps at least half its workers for them.
-func (s *Scheduler) placeEarlyReducers(j *job) {
-	maps, reducers := &j.phases[ids.Map], &j.phases[ids.Reduce]
-	if j.RampUp == 0 || j.waitingMaps() == 0 {
-		return
-	}
+// wantsEarlyReducer reports whether one more may copy while maps still wait, in step with those that have finished.
+func (j *job) wantsEarlyReducer() bool {
+	maps, after := &j.phases[ids.Map], len(j.phases[ids.Reduce].running)+1
 	share := min(j.RampUp, float64(maps.finished)/float64(maps.Tasks))
 	if j.RampToOutput && j.mapSeconds > 0 {
 		share = min(share, j.mapOutput*assumedCost[RackLocal]/j.mapSeconds)
 	}
+	return float64(after) <= share*float64(len(maps.running)+after)
+}
+
+// placeEarlyReducers spreads them evenly over hosts and racks. A host that has maps of its own keeps at
+// least half its workers for them.
+func (s *Scheduler) placeEarlyReducers(j *job) {
+	if j.waitingMaps() == 0 || !j.wantsEarlyReducer() {
+		return
+	}
 	s.placeAnywhere(j, ids.Reduce, func(h *host) bool {
-		after := len(reducers.running) + 1
-		if float64(after) > share*float64(len(maps.running)+after) {
-			return false
-		}
+		after := len(j.phases[ids.Reduce].running) + 1
 		here := j.near.on(h.id)
 		even := int(here.reducing)*s.live < after && int(*element(&j.reducingIn, h.rack))*s.live < after**element(&s.liveIn, h.rack)
-		return even && (here.length == 0 || here.reducing < here.running)
+		return j.wantsEarlyReducer() && even && (here.length == 0 || here.reducing < here.running)
 	})
 }
 

@@ -19,7 +19,7 @@ type Scheduler struct {
 	waiting int
 
 	now time.Duration
-	// started counts attempts, and so orders what happens at one moment.
+	// started counts attempts, from 1, and so orders what happens at one moment.
 	started int
 	// stoppedAt is that count when all workers were last told to stop.
 	stoppedAt int
@@ -28,7 +28,7 @@ type Scheduler struct {
 
 // New returns a scheduler with no hosts. heartbeat is how often a shared host may offer room; 0 if none will.
 func New(heartbeat time.Duration) *Scheduler {
-	return &Scheduler{cluster: cluster{heartbeat: heartbeat, racks: map[string]int32{}, workers: map[Worker]*worker{}}}
+	return &Scheduler{cluster: cluster{heartbeat: heartbeat, racks: map[string]int32{}, workers: map[Worker]*worker{}}, started: 1, stoppedAt: 1}
 }
 
 // Done reports whether every job has ended and every worker has exited.
@@ -58,7 +58,7 @@ func (s *Scheduler) Step(now time.Duration, event Event) []Action {
 	case OutputLost:
 		s.loseOutput(e)
 	case WorkerExited:
-		s.workerExited(e.Worker)
+		s.workerExited(e)
 	case Waiting:
 		s.waiting = e.Jobs
 	case Cancelled:

@@ -10,15 +10,16 @@ import (
 	"github.com/rackfold/rackfold/internal/control/coordinator"
 	"github.com/rackfold/rackfold/internal/control/sched"
 	"github.com/rackfold/rackfold/internal/task"
+	"github.com/rackfold/rackfold/internal/wire"
 )
 
 // Launcher implements coordinator.Launcher.
 type Launcher struct{ Host task.Host }
 
 // Launch implements coordinator.Launcher.
-func (l Launcher) Launch(sched.Shape, string) (coordinator.Process, error) {
+func (l Launcher) Launch(string, sched.Shape, string) (coordinator.Process, error) {
 	ours, theirs := net.Pipe()
-	w := &worker{ours, make(chan struct{})}
+	w := &worker{wire.NewConn[wire.Report, wire.Order](ours), ours, make(chan struct{})}
 	l.Host.Shared = true
 	go func() {
 		defer close(w.ended)
@@ -28,12 +29,13 @@ func (l Launcher) Launch(sched.Shape, string) (coordinator.Process, error) {
 }
 
 type worker struct {
-	net.Conn
+	*wire.Conn[wire.Report, wire.Order]
+	pipe  net.Conn
 	ended chan struct{}
 }
 
 func (w *worker) PID() int { return os.Getpid() }
-func (w *worker) Kill()    { _ = w.Close() }
+func (w *worker) Kill()    { _ = w.pipe.Close() }
 
 func (w *worker) Wait() error {
 	<-w.ended

@@ -2,6 +2,7 @@ package local
 
 import "os"
 
-func ownBinary() (string, error) { return os.Executable() }
+// OwnBinary is the running program.
+func OwnBinary() (string, error) { return os.Executable() }
 
 func nameProcess() {}

@@ -14,18 +14,21 @@ import (
 	"github.com/rackfold/rackfold/internal/control/coordinator"
 	"github.com/rackfold/rackfold/internal/control/sched"
 	"github.com/rackfold/rackfold/internal/task"
+	"github.com/rackfold/rackfold/internal/wire"
 )
 
 // Launcher starts this same program again, as a worker.
 type Launcher struct {
 	// ScratchDirs are what a worker clears if its coordinator dies.
 	ScratchDirs []string
-	watchdog    watchdog
+	// Args are the worker's, which the program may read before it becomes one.
+	Args     []string
+	watchdog watchdog
 }
 
 // Launch implements coordinator.Launcher.
-func (l *Launcher) Launch(shape sched.Shape, logPath string) (coordinator.Process, error) {
-	binary, err := ownBinary()
+func (l *Launcher) Launch(_ string, shape sched.Shape, logPath string) (coordinator.Process, error) {
+	binary, err := OwnBinary()
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +43,8 @@ func (l *Launcher) Launch(shape sched.Shape, logPath string) (coordinator.Proces
 	}
 	defer func() { _ = theirs.Close() }()
 	cmd := &exec.Cmd{
-		Path: binary, Args: os.Args, Stdout: log, Stderr: log, ExtraFiles: []*os.File{theirs},
-		Env: append(os.Environ(), workerVariable+"="+strings.Join(l.ScratchDirs, dirSeparator)),
+		Path: binary, Args: l.Args, Stdout: log, Stderr: log, ExtraFiles: []*os.File{theirs},
+		Env: append(os.Environ(), workerVariable+"="+dirSeparator+strings.Join(l.ScratchDirs, dirSeparator)),
 		// In a group of its own it can be killed with its children, and Ctrl-C reaches only us.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
@@ -51,7 +54,7 @@ func (l *Launcher) Launch(shape sched.Shape, logPath string) (coordinator.Proces
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, ours.Close())
 	}
-	p := &process{File: ours, cmd: cmd, exited: make(chan struct{})}
+	p := &process{Conn: wire.NewConn[wire.Report, wire.Order](ours), socket: ours, cmd: cmd, exited: make(chan struct{})}
 	stopWatching := func() {}
 	if shape.LimitMB > 0 {
 		stopWatching = l.watchdog.watch(p.PID(), int64(shape.LimitMB)<<20, func(used int64) {
@@ -78,7 +81,8 @@ func socketPair() (ours, theirs *os.File, err error) {
 }
 
 type process struct {
-	*os.File
+	*wire.Conn[wire.Report, wire.Order]
+	socket *os.File
 	cmd    *exec.Cmd
 	exited chan struct{}
 	excess atomic.Pointer[coordinator.OverMemoryError]
@@ -111,7 +115,7 @@ func (p *process) reap(stopWatching func()) {
 func (p *process) Wait() error {
 	p.Kill() // the stream has ended, so the worker is of no more use
 	<-p.exited
-	_ = p.Close()
+	_ = p.socket.Close()
 	status := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
 	case p.excess.Load() != nil:

@@ -6,7 +6,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/rackfold/rackfold/internal/mount"
 	"github.com/rackfold/rackfold/internal/scratch"
+	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/task"
 )
@@ -25,12 +27,16 @@ const (
 func IsWorker() bool { return os.Getenv(workerVariable) != "" }
 
 // BeWorker serves the coordinator that started this process, and never returns.
-func BeWorker(store storage.Store, rebuild task.Rebuild) {
-	scratchDirs := strings.Split(os.Getenv(workerVariable), dirSeparator)
+func BeWorker(rebuild task.Rebuild) {
+	scratchDirs := strings.FieldsFunc(os.Getenv(workerVariable), func(r rune) bool { return string(r) == dirSeparator })
 	_ = os.Unsetenv(workerVariable) // a child that is itself a Rackfold program is no worker
 	syscall.CloseOnExec(streamDescriptor)
 	nameProcess()
-	task.Serve(os.NewFile(streamDescriptor, "coordinator"), task.Host{Store: store, Rebuild: rebuild})
+	store := &mount.Table{}
+	task.Serve(os.NewFile(streamDescriptor, "coordinator"), task.Host{Rebuild: rebuild, Mount: func(s settings.Settings) storage.Store {
+		store.Settings = s
+		return store
+	}})
 
 	// A live coordinator would have killed us instead, so the clearing up is ours. The attempt may
 	// still be running, and make a file now and then; the next run clears any such.

@@ -3,7 +3,6 @@ package commit
 import (
 	"crypto/sha256"
 	"io"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -28,12 +27,12 @@ func (o *Output) Settle(staged []string) (settled, clashes []string, err error) 
 			continue
 		}
 		loser, winner := sha256.New(), sha256.New()
-		if err = o.copyTo(loser, file); err == nil {
-			err = o.copyTo(winner, last[name])
+		if err = storage.CopyTo(loser, o.store, file); err == nil {
+			err = storage.CopyTo(winner, o.store, last[name])
 		}
 		if err == nil && !slices.Equal(loser.Sum(nil), winner.Sum(nil)) {
 			aside := path.Join("aside", ClashFolder, strings.TrimPrefix(file, o.stage.Dir()))
-			file, err = o.Add(aside, func(w io.Writer) error { return o.copyTo(w, file) })
+			file, err = o.Add(aside, func(w io.Writer) error { return storage.CopyTo(w, o.store, file) })
 			settled, clashes = append(settled, file), append(clashes, name)
 		}
 		if err != nil {
@@ -41,14 +40,4 @@ func (o *Output) Settle(staged []string) (settled, clashes []string, err error) 
 		}
 	}
 	return settled, clashes, nil
-}
-
-func (o *Output) copyTo(w io.Writer, staged string) error {
-	file, err := o.store.Open(staged)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	_, err = io.Copy(w, io.NewSectionReader(file, 0, math.MaxInt64))
-	return err
 }

@@ -141,6 +141,13 @@ func (o *Output) difference(entries []storage.Info, files []File) string {
 	return ""
 }
 
+// Holds reports whether a folder is exactly the files that a job was about to publish.
+func Holds(store storage.Store, dir string, files []File) bool {
+	o := &Output{Dir: dir, store: store}
+	entries, err := o.walk(dir)
+	return err == nil && len(entries) == len(files) && o.difference(entries, files) == ""
+}
+
 // CheckInputs refuses to replace a folder that holds any of the job's input.
 func (o *Output) CheckInputs(inputs []storage.Info) error {
 	if !o.replacing {
@@ -168,12 +175,12 @@ func (o *Output) Begin() (err error) {
 
 // AttemptDir is where an attempt writes. Nothing there is seen unless Commit is given it.
 func (o *Output) AttemptDir(attempt ids.Attempt) string {
-	return path.Join(o.stage.Dir(), attempt.String())
+	return storage.Join(o.stage.Dir(), attempt.String())
 }
 
 // Add stages a file of the job's own, and returns its path.
 func (o *Output) Add(name string, write func(io.Writer) error) (string, error) {
-	staged := path.Join(o.stage.Dir(), name)
+	staged := storage.Join(o.stage.Dir(), name)
 	file, err := o.store.Create(staged, storage.CreateOptions{})
 	if err != nil {
 		return "", err

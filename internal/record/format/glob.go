@@ -63,7 +63,7 @@ func walk(store storage.Store, dir string, names []string, matches []storage.Inf
 		return append(matches, info), nil
 	}
 	if !IsGlob(names[0]) {
-		return walk(store, path.Join(dir, names[0]), names[1:], matches)
+		return walk(store, storage.Join(dir, names[0]), names[1:], matches)
 	}
 	if !doublestar.ValidatePattern(names[0]) {
 		return nil, fmt.Errorf("%q %w", names[0], ErrBadGlob)

@@ -44,8 +44,10 @@ func splitFiles(files []storage.Info, size int64) ([]format.Split, error) {
 	if err != nil {
 		return nil, err
 	}
-	return format.Cut(wholes, size)
+	return format.Cut(wholes, every(size))
 }
+
+func every(size int64) func(format.Split) int64 { return func(format.Split) int64 { return size } }
 
 // readSplits returns each split's lines, in input order.
 func readSplits(name, data string, size int64, layout format.Layout) (bySplit [][]line, skipped int64, err error) {

@@ -71,6 +71,9 @@ func match(store storage.Store, pattern string) ([]storage.Info, error) {
 			return nil, fmt.Errorf("input %s matches no files", pattern)
 		}
 	case errors.Is(err, fs.ErrNotExist):
+		if !storage.IsLocal(resolved) && resolved != pattern {
+			return nil, fmt.Errorf("input %s does not exist at %s; a file on this machine needs file: before its full path", pattern, resolved)
+		}
 		return nil, fmt.Errorf("input %s does not exist", pattern)
 	case err != nil:
 		return nil, fmt.Errorf("input %s: %w", pattern, err)
@@ -98,6 +101,8 @@ type lister struct {
 // add takes a match, or an entry inside the given folders, which are real paths.
 func (l *lister) add(info storage.Info, inside []string) error {
 	switch {
+	case info.Unreadable != "":
+		return fmt.Errorf("input %s: %s", info.Path, info.Unreadable)
 	case info.Kind == storage.Regular:
 		l.files = append(l.files, info)
 		return nil

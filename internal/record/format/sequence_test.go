@@ -16,7 +16,7 @@ func countPairs(name, data string, maxRecord int) (pairs int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	splits, _ := format.Cut(wholes, 50_000)
+	splits, _ := format.Cut(wholes, every(50_000))
 	for _, split := range splits {
 		in, err := format.Open(memoryStore{data: data}, split, format.Layout{Kind: format.Sequence, MaxRecord: maxRecord})
 		if err != nil {

@@ -77,10 +77,10 @@ func splittable(codec *compress.Codec, kind Kind) bool {
 }
 
 // Cut cuts each split by itself, and keeps input order. A sequential one stays whole.
-func Cut(wholes []Split, size int64) ([]Split, error) {
+func Cut(wholes []Split, sizeOf func(Split) int64) ([]Split, error) {
 	var splits []Split
 	for _, rest := range wholes {
-		if !rest.Sequential {
+		if size := sizeOf(rest); !rest.Sequential {
 			if int64(len(splits))+rest.Length/size > MaxSplits {
 				return nil, fmt.Errorf("splits of %d bytes would make more than %d maps; raise mapreduce.input.fileinputformat.split.minsize", size, MaxSplits)
 			}

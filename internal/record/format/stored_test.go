@@ -30,7 +30,7 @@ func store(lengths []int) (file []byte, size int64, all []string) {
 }
 
 func readStored(file []byte, size, splitSize int64) (all []string, err error) {
-	splits, _ := format.Cut([]format.Split{{Path: "/in", Length: size, FileSize: size}}, splitSize)
+	splits, _ := format.Cut([]format.Split{{Path: "/in", Length: size, FileSize: size}}, every(splitSize))
 	for _, split := range splits {
 		in, err := format.ReadStored(bytes.NewReader(file), split)
 		if err != nil {

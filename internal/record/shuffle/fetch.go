@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/hadoop/writable"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/impatient"
 	"github.com/rackfold/rackfold/internal/pulse"
 	"github.com/rackfold/rackfold/internal/record/run"
 )
@@ -39,32 +41,14 @@ func failed(cause counters.Key, format string, args ...any) error {
 }
 
 func newTransport(options Options) *http.Transport {
-	dialer := net.Dialer{Timeout: options.ConnectTimeout}
 	return &http.Transport{
 		MaxIdleConnsPerHost: options.Fetchers,
 		MaxIdleConns:        2 * options.Fetchers,
 		DisableCompression:  true,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := dialer.DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return impatientConn{conn, options.ReadTimeout}, nil
+			return impatient.Dial(ctx, network, address, options.ConnectTimeout/maxTries, options.ReadTimeout)
 		},
 	}
-}
-
-// impatientConn fails a read that brings nothing for too long. A large segment may take any time.
-type impatientConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c impatientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(p)
 }
 
 // fetch gets outputs that are all on one server.
@@ -87,12 +71,16 @@ func (s *Shuffle) fetch(ctx context.Context, outputs []MapOutput) error {
 		pulse.Beat()
 		width = 1 // one bad map fails a whole request, so ask singly to blame the right one
 		if tries++; tries == maxTries {
-			if err := s.giveUp(ctx, outputs[0], &LostError{outputs[0].Attempt, fmt.Errorf("fetch from %s: %w", outputs[0].Address, failure.err)}); err != nil {
-				return err
+			lost := outputs[:1]
+			if failure.cause == counters.Connection { // the server itself is gone
+				lost = outputs
 			}
-			if outputs, tries = outputs[1:], 0; failure.cause == counters.Connection {
-				tries = maxTries - 1 // the server itself is gone, so the rest get one try each
+			for _, output := range lost {
+				if err := s.giveUp(ctx, output, &LostError{output.Attempt, fmt.Errorf("fetch from %s: %w", output.Address, failure.err)}); err != nil {
+					return err
+				}
 			}
+			outputs, tries = outputs[len(lost):], 0
 			continue
 		}
 		select {
@@ -110,7 +98,7 @@ func (s *Shuffle) request(ctx context.Context, outputs []MapOutput) (got int, er
 	for i, output := range outputs {
 		maps[i] = output.Attempt.String()
 	}
-	uri := fmt.Sprintf("%s?job=%s&reduce=%d&map=%s&keepAlive=true", requestPath, outputs[0].Attempt.Task.Job, s.options.Partition, strings.Join(maps, ","))
+	uri := fmt.Sprintf("%s?job=%s&reduce=%d&map=%s&keepAlive=true", requestPath, cmp.Or(s.options.Job, outputs[0].Attempt.Task.Job.String()), s.options.Partition, strings.Join(maps, ","))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+outputs[0].Address+uri, nil)
 	if err != nil {
 		return 0, err

@@ -22,6 +22,8 @@ type Options struct {
 	Partition, Maps int
 	Dir             string // for this reducer's own files; it must exist if any may be needed
 
+	// Job, unless empty, is the id under which a NodeManager knows Secret.
+	Job                         string
 	Secret                      []byte
 	Fetchers                    int
 	ConnectTimeout, ReadTimeout time.Duration

@@ -15,9 +15,9 @@ import (
 const writebackEvery = 4 << 20
 
 // Create implements storage.Store.
-func (Store) Create(path string, options storage.CreateOptions) (io.WriteCloser, error) {
+func (s Store) Create(path string, options storage.CreateOptions) (io.WriteCloser, error) {
 	if !options.Temporary {
-		if err := makeFolders(filepath.Dir(path)); err != nil {
+		if err := s.MakeFolder(filepath.Dir(path)); err != nil {
 			return nil, err
 		}
 	}
@@ -31,12 +31,12 @@ func (Store) Create(path string, options storage.CreateOptions) (io.WriteCloser,
 	return &durableFile{file: file}, nil
 }
 
-// makeFolders is os.MkdirAll, but never brings a stage back. An attempt runs on for a moment after its
+// MakeFolder is os.MkdirAll, but never brings a stage back. An attempt runs on for a moment after its
 // client is killed, and nothing would know to remove that stage a second time.
-func makeFolders(dir string) error {
+func (s Store) MakeFolder(dir string) error {
 	err := os.Mkdir(dir, 0o777)
-	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir && !strings.HasPrefix(filepath.Base(parent), stagePrefix) {
-		if err = makeFolders(parent); err == nil {
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir && !strings.HasPrefix(filepath.Base(parent), storage.StagePrefix) {
+		if err = s.MakeFolder(parent); err == nil {
 			err = os.Mkdir(dir, 0o777)
 		}
 	}
@@ -44,6 +44,25 @@ func makeFolders(dir string) error {
 		return nil
 	}
 	return err
+}
+
+// Collect implements storage.Store.
+func (Store) Collect(dir string) (files []string, err error) {
+	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if !entry.Type().IsRegular() {
+			return storage.NotAFileError{Path: path}
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		files = append(files, path)
+		return errors.Join(file.Sync(), file.Close())
+	})
+	return files, err
 }
 
 type durableFile struct {

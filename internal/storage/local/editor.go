@@ -20,6 +20,8 @@ import (
 // drops one whose file changes, since Hadoop would then refuse to read that file.
 type Editor struct {
 	Store
+	// Private gives new files to their owner alone.
+	Private        bool
 	owners, groups sync.Map // names by id
 }
 
@@ -64,9 +66,6 @@ func nameOf[T any](id uint32, known *sync.Map, lookUp func(string) (T, error), n
 	return text
 }
 
-// MakeFolder implements storage.Editor.
-func (*Editor) MakeFolder(path string) error { return os.MkdirAll(path, 0o777) }
-
 // Write implements storage.Editor.
 func (e *Editor) Write(path string, content func(io.Writer) error) error {
 	// A rename would replace a link or a device, such as /dev/stdout, where the user means to write to it.
@@ -79,7 +78,7 @@ func (e *Editor) Write(path string, content func(io.Writer) error) error {
 	}
 	// Jobs pass over a name that starts with a dot.
 	partial := filepath.Join(filepath.Dir(path), "._COPYING_"+rand.Text())
-	file, err := e.Create(partial, storage.CreateOptions{Temporary: true})
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, map[bool]fs.FileMode{false: 0o666, true: 0o600}[e.Private])
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (s Store) Resolve(path string) (string, error) {
 		}
 	}
 	if found := scheme.FindString(path); found != "" {
-		return "", fmt.Errorf("%s: %s is not supported; give a path on this machine", path, found)
+		return "", fmt.Errorf("%s: %s is not supported; give a path on this machine or on HDFS", path, found)
 	}
 	if strings.HasPrefix(path, "file:/") {
 		path = path[len("file:"):]

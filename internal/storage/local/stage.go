@@ -1,9 +1,7 @@
 package local
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,8 +12,6 @@ import (
 	"github.com/rackfold/rackfold/internal/dirlock"
 	"github.com/rackfold/rackfold/internal/storage"
 )
-
-const stagePrefix = ".rackfold-"
 
 // cleanUpPatience covers the time that a killed run's workers take to clear its stage.
 const cleanUpPatience = 2 * time.Second
@@ -31,7 +27,7 @@ func (Store) Stage(dir string) (storage.Stage, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
 		return nil, err
 	}
-	lock, err := dirlock.Create(stagePath(dir), cleanUpPatience)
+	lock, err := dirlock.Create(storage.StagePath(dir), cleanUpPatience)
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +41,9 @@ func (Store) Stage(dir string) (storage.Stage, error) {
 
 // Unstage implements storage.Store.
 func (Store) Unstage(dir string) {
-	if lock, err := dirlock.Take(stagePath(dir), 100*time.Millisecond); err == nil {
+	if lock, err := dirlock.Take(storage.StagePath(dir), 100*time.Millisecond); err == nil {
 		_ = lock.Remove()
 	}
-}
-
-// stagePath hashes the output's name, which may already be as long as a name can be.
-func stagePath(dir string) string {
-	name := sha256.Sum256([]byte(filepath.Base(dir)))
-	return filepath.Join(filepath.Dir(dir), fmt.Sprintf("%s%x", stagePrefix, name[:8]))
 }
 
 func (s *stage) Dir() string      { return filepath.Join(s.lock.Path, "attempts") }

@@ -1,4 +1,4 @@
-// Package hadoop installs and launches stock Hadoop in local mode, as a judge
+// Package hadoop installs and launches stock Hadoop, as a judge
 // for tests and a peer for the benchmark.
 package hadoop
 
@@ -32,13 +32,24 @@ func (h Hadoop) Example(args ...string) []string { return h.runJar(examplesJar, 
 // Streaming returns the command line of "hadoop jar hadoop-streaming.jar args...".
 func (h Hadoop) Streaming(args ...string) []string { return h.runJar(streamingJar, args) }
 
+// Class returns the command line that runs one whose name starts with org.apache.hadoop.
+func (h Hadoop) Class(name string, args ...string) []string {
+	return h.launch("org.apache.hadoop."+name, args)
+}
+
+// Source returns the command line that runs a Java source file.
+func (h Hadoop) Source(path string, args ...string) []string { return h.launch(path, args) }
+
+// Jars matches all of them.
+func (h Hadoop) Jars() string { return filepath.Join(h.jarDir, "*") }
+
 func (h Hadoop) runJar(jar string, args []string) []string {
 	return h.launch("org.apache.hadoop.util.RunJar", append([]string{filepath.Join(h.jarDir, jar)}, args...))
 }
 
 // launch returns the command line that runs a class, or a source file, with Hadoop on the class path.
 func (h Hadoop) launch(main string, args []string) []string {
-	classPath := h.confDir + string(filepath.ListSeparator) + filepath.Join(h.jarDir, "*")
+	classPath := h.confDir + string(filepath.ListSeparator) + h.Jars()
 	return slices.Concat(
 		[]string{h.java, "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", classPath},
 		h.JavaOptions,

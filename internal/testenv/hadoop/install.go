@@ -20,7 +20,16 @@ var (
 
 // Install finds Hadoop's jars in the user's cache folder, or downloads them
 // with Maven. Several processes may call it at once.
-func Install(ctx context.Context) (Hadoop, error) {
+func Install(ctx context.Context) (Hadoop, error) { return install(ctx, Version, "!daemons") }
+
+// InstallDaemons is Install for a whole release. Its commands read the settings in confDir.
+func InstallDaemons(ctx context.Context, version, confDir string) (Hadoop, error) {
+	h, err := install(ctx, version, "daemons")
+	h.confDir = confDir
+	return h, err
+}
+
+func install(ctx context.Context, version, profile string) (Hadoop, error) {
 	java, err := exec.LookPath("java")
 	if err != nil {
 		return Hadoop{}, fmt.Errorf("install Java 17 or newer to run Hadoop: %w", err)
@@ -30,11 +39,11 @@ func Install(ctx context.Context) (Hadoop, error) {
 		return Hadoop{}, fmt.Errorf("find a folder for Hadoop's jars: %w", err)
 	}
 	// The name covers all that picks the jars, so a folder from before a change is never used.
-	hash := sha256.Sum256(fmt.Appendf(nil, "%s %s %s", Version, jobsVersion, pom))
-	jarDir := filepath.Join(cache, "rackfold-hadoop", fmt.Sprintf("%s-%x", Version, hash[:8]))
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s %s %s", profile, jobsVersion, pom))
+	jarDir := filepath.Join(cache, "rackfold-hadoop", fmt.Sprintf("%s-%x", version, hash[:8]))
 	h := Hadoop{java: java, jarDir: jarDir, confDir: jarDir + "-conf"}
 
-	if err := ensureDir(h.jarDir, func(dir string) error { return downloadJars(ctx, dir) }); err != nil {
+	if err := ensureDir(h.jarDir, func(dir string) error { return downloadJars(ctx, dir, version, profile) }); err != nil {
 		return Hadoop{}, err
 	}
 	for _, jar := range []string{examplesJar, streamingJar} {
@@ -76,16 +85,16 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func downloadJars(ctx context.Context, dir string) error {
+func downloadJars(ctx context.Context, dir, version, profile string) error {
 	pomPath := filepath.Join(dir, "pom.xml")
 	if err := os.WriteFile(pomPath, pom, 0o600); err != nil {
 		return err
 	}
 	out, err := exec.CommandContext(ctx, "mvn", "--quiet", "--batch-mode", "--file", pomPath,
 		"dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+dir,
-		"-Dhadoop.version="+Version, "-Djobs.version="+jobsVersion).CombinedOutput()
+		"--activate-profiles", profile, "-Dhadoop.version="+version, "-Djobs.version="+jobsVersion).CombinedOutput()
 	if err != nil {
-		return fmt.Errorf("download Hadoop %s (install Maven, and let it reach its repository): %w\n%s", Version, err, out)
+		return fmt.Errorf("download Hadoop %s (install Maven, and let it reach its repository): %w\n%s", version, err, out)
 	}
 	return nil
 }

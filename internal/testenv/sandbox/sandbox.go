@@ -134,7 +134,7 @@ func (b *Box) Command(args ...string) *Process {
 	args = append(slices.Clip(args), "-Dmapreduce.cluster.local.dir="+b.Path("scratch"))
 	p := &Process{Cmd: exec.CommandContext(ctx, self, args...), box: b}
 	p.Dir, p.Stdout, p.Stderr = b.Dir, &p.Out, &p.Err
-	p.Env = slices.Concat(p.Environ(), []string{programVariable + "=1", "HOME=" + b.Path("home"), "XDG_STATE_HOME=" + b.Path("state")}, b.Env)
+	p.Env = slices.Concat(p.Environ(), []string{programVariable + "=1", "HADOOP_CONF_DIR=", "HOME=" + b.Path("home"), "XDG_STATE_HOME=" + b.Path("state")}, b.Env)
 	return p
 }
 

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rackfold/rackfold/internal/admin"
+	"github.com/rackfold/rackfold/internal/jobtool"
+	"github.com/rackfold/rackfold/internal/mount"
+	"github.com/rackfold/rackfold/internal/settings"
+)
+
+// tool makes a verb whose options are spelled as Hadoop's are, and which takes -D, -conf and -fs.
+func tool(use, summary string, run func(context.Context, *mount.Table, []string, io.Writer) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: summary, DisableFlagParsing: true, DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if slices.ContainsFunc(args, func(arg string) bool { return arg == "--help" || arg == "-help" }) {
+				return cmd.Help()
+			}
+			s, args, err := settings.ForTool(args)
+			if err != nil {
+				return err
+			}
+			switch err = run(cmd.Context(), &mount.Table{Settings: s}, args, os.Stdout); {
+			case err == nil:
+				return nil
+			case errors.Is(err, admin.ErrUsage):
+				return errors.New("usage: rackfold " + use)
+			default:
+				fmt.Fprintf(os.Stderr, "%s: %v\n", cmd.CommandPath(), err)
+				return exitStatus(1)
+			}
+		},
+	}
+}
+
+func jobCommand() *cobra.Command {
+	return tool("job -list [all] | -status ID | -kill ID | -counter ID GROUP NAME | -logs ID", "Show or stop jobs, on this machine and on YARN", jobtool.Run)
+}
+
+func adminCommands() []*cobra.Command {
+	return []*cobra.Command{
+		tool("fsck PATH [-files] [-blocks] [-locations] [-racks]", "Show the blocks and replicas of files on HDFS", admin.Fsck),
+		tool("dfsadmin -report", "Show the DataNodes, their racks and their disks", admin.Report),
+		tool("node -list [-all]", "Show the NodeManagers", admin.Nodes),
+	}
+}
