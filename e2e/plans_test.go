@@ -55,6 +55,10 @@ func listValues(p *rackfold.Plan, a paths) {
 	rackfold.Reduce("list", pairs(p, a.In), list).WriteText(a.Out)
 }
 
+func keepLists(p *rackfold.Plan, a paths) {
+	rackfold.Reduce("list", pairs(p, a.In), list).Keep("lists")
+}
+
 // joinValues writes what listValues does, through a combiner that shows any change of order.
 func joinValues(p *rackfold.Plan, a paths) {
 	pairs(p, a.In).Fold("join", func(x, y string) string { return x + "," + y }).WriteText(a.Out)

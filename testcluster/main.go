@@ -20,11 +20,12 @@ import (
 const usage = `usage: testcluster up [VERSION] [KEY=VALUE...]   start from empty, with settings for every daemon
        testcluster on HOST COMMAND...            run on master or node1 to node4, with HADOOP_CONF_DIR set
        testcluster hadoop CLASS ARGS...          run stock Hadoop: example, streaming, or a class such as fs.FsShell
-       testcluster down`
+       testcluster down
+$RACKFOLD_CLUSTER names the cluster, so that several can be up.`
 
 func main() {
 	log.SetFlags(0)
-	if err := run(context.Background(), cluster.Named("trial"), os.Args[1:]); err != nil {
+	if err := run(context.Background(), cluster.Chosen(), os.Args[1:]); err != nil {
 		log.Fatal(err)
 	}
 }

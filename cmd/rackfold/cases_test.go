@@ -119,18 +119,23 @@ func (c *streamingCase) sweep() []string {
 func (c *streamingCase) check(t *testing.T) {
 	t.Parallel()
 	for _, n := range c.sweep() {
-		b := c.box(t)
-		var p *sandbox.Process
-		for _, line := range c.fields["run"] {
-			p = b.Command(append([]string{"streaming"}, words(b, n, line)...)...)
-			_ = p.Run() // the status is part of the answer
-		}
-		if got := c.observe(b, p.ProcessState.ExitCode(), p.Err.String()); got != c.answer {
-			said, _, _ := strings.Cut(p.Err.String(), "Counters: ")
-			t.Fatalf("%q\ngot:\n%swant:\n%sstderr:\n%s", p.Args[1:], got, c.answer, said)
-		}
-		p.Says(c.fields["says"]...)
+		c.checkIn(t, c.box(t), n, func() {})
 	}
+}
+
+// checkIn calls fetch when the jobs have run.
+func (c *streamingCase) checkIn(t *testing.T, b *sandbox.Box, n string, fetch func(), options ...string) {
+	var p *sandbox.Process
+	for _, line := range c.fields["run"] {
+		p = b.Command(slices.Concat([]string{"streaming"}, options, words(b, n, line))...)
+		_ = p.Run() // the status is part of the answer
+	}
+	fetch()
+	if got := c.observe(b, p.ProcessState.ExitCode(), p.Err.String()); got != c.answer {
+		said, _, _ := strings.Cut(p.Err.String(), "Counters: ")
+		t.Fatalf("%q\ngot:\n%swant:\n%sstderr:\n%s", p.Args[1:], got, c.answer, said)
+	}
+	p.Says(c.fields["says"]...)
 }
 
 // observe describes a job that has run in b, on either side.

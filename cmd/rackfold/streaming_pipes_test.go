@@ -124,7 +124,7 @@ func TestCtrlCEndsAWaitForStdin(t *testing.T) {
 	p := b.job("-input - -mapper cat")
 	_, err := p.StdinPipe()
 	b.Must(errors.Join(err, p.Start()))
-	b.awaitFile("scratch/*/stdin")
+	b.awaitFile("scratch/*")
 	b.Must(p.Process.Signal(syscall.SIGINT))
 	p.Exit(130)
 }

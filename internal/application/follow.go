@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/rackfold/rackfold/internal/control/coordinator"
@@ -129,7 +130,7 @@ func (f *follower) explainWait(ctx context.Context, report yarn.Report) {
 	if nodes, err := f.Manager.Nodes(ctx, yarn.NodeRunning); err == nil && len(nodes) == 0 {
 		why = "no NodeManager is running and healthy; see rackfold node -list -all"
 	}
-	if gist := why[:min(len(why), 100)]; gist != f.told { // figures follow, which change all the time
+	if gist, _, _ := strings.Cut(why, "Details"); gist != f.told { // figures follow, which change all the time
 		f.told = gist
 		f.show(events.Event{Type: events.Warning, Error: fmt.Sprintf("%s is waiting in queue %s: %s", f.ID, report.Queue, why)})
 	}

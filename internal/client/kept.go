@@ -29,12 +29,16 @@ func keep(store storage.Editor, files []storage.Info, dir string) (*Kept, error)
 	}
 	kept, end := &Kept{file: file}, int64(0)
 	for _, info := range files {
-		if err := cmp.Or(storage.CopyTo(file, store, info.Path), store.Remove(info.Path)); err != nil {
+		start := end
+		err := cmp.Or(storage.CopyTo(file, store, info.Path), store.Remove(info.Path))
+		if err == nil {
+			end, err = file.Seek(0, io.SeekCurrent) // info.Size leaves out the pages' headers
+		}
+		if err != nil {
 			_ = file.Close()
 			return nil, scratch.Explain(err, dir)
 		}
-		kept.parts = append(kept.parts, keptPart{format.Split{Path: info.Path, Length: info.Size, FileSize: info.Size}, io.NewSectionReader(file, end, info.Size)})
-		end += info.Size
+		kept.parts = append(kept.parts, keptPart{format.Split{Path: info.Path, Length: info.Size, FileSize: info.Size}, io.NewSectionReader(file, start, end-start)})
 	}
 	return kept, os.Remove(file.Name())
 }

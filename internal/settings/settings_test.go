@@ -53,7 +53,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		`"NaN", but must be a fraction`:                                  {"-Dio.sort.spill.percent=NaN"},
 		`"yes", but must be true or false`:                               {"-Dmapreduce.map.output.compress=yes"},
 		`"-Xmx1x", but must be JVM options`:                              {"-Dmapreduce.map.java.opts=-Xmx1x"},
-		`"yarn", but must be local`:                                      {"-Dmapreduce.framework.name=yarn"},
+		`"tez", but must be local or yarn`:                               {"-Dmapreduce.framework.name=tez"},
 		"write -D key=value":                                             {"-D", "key"},
 		"-D needs a value":                                               {"-D"},
 		"never stops expanding":                                          {"-Da=${a}${a}"},

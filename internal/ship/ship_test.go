@@ -75,7 +75,7 @@ func TestParse(t *testing.T) {
 		}
 	}
 	for list, want := range map[string]string{
-		"a,gone#x,b": "gone", "a#x/y": "no slash", "a#..": "no slash", "": "no file", "hdfs:///a": "not on this machine",
+		"a,gone#x,b": "gone", "a#x/y": "no slash", "a#..": "no slash", "": "no file", "s3a://bucket/a": "s3a",
 	} {
 		_, err := Parse(list, false)
 		wantError(t, err, want)

@@ -2,11 +2,11 @@ package streaming
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"regexp"
@@ -50,10 +50,12 @@ func (l *line) spoolStdin(ctx context.Context, dir string, isText bool) error {
 				file += suffix
 			}
 		}
-		return l.store.Write(file, func(w io.Writer) error {
-			_, err := stdin.WriteTo(w)
+		spool, err := l.store.Create(file, storage.CreateOptions{Temporary: true})
+		if err != nil {
 			return err
-		})
+		}
+		_, err = stdin.WriteTo(spool)
+		return cmp.Or(err, spool.Close())
 	})
 	for i, input := range l.Inputs {
 		if input == pipePath && err == nil {

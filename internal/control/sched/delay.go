@@ -109,7 +109,7 @@ func (s *Scheduler) mayLeave(j *job, number int, at *Placement) bool {
 		at.Reason = WaitedReadCost
 		return true
 	}
-	at.Reason, at.Expected = Backlog, j.backlog(input, s.now)
+	at.Reason, at.Expected = Backlog, s.backlog(j, input)
 	return at.Expected > at.ReadCost
 }
 
@@ -141,11 +141,15 @@ func (j *job) readCost(level Locality, bytes int64) time.Duration {
 
 // backlog estimates how long the hosts of an input need to get through their pending maps. It is 0 if
 // there is no telling, since a host that we do not use may offer room.
-func (j *job) backlog(input Input, now time.Duration) time.Duration {
+func (s *Scheduler) backlog(j *job, input Input) time.Duration {
 	maps := &j.phases[ids.Map]
 	local := maps.paces[NodeLocal]
 	if local.attempts == 0 && len(maps.running) > 0 { // a map takes at least as long as one has run
-		local.seconds = (now - maps.running[0].started).Seconds()
+		ran := s.now - maps.running[0].started
+		if j.Asks { // but not as long as its container took to start
+			ran = max(ran-answerHeartbeats*s.heartbeat, 0)
+		}
+		local.seconds = ran.Seconds()
 	}
 	soonest := math.Inf(1)
 	for _, h := range input.Hosts {

@@ -53,13 +53,19 @@ func (s *Scheduler) Wants() (wants []Want, avoided []Host) {
 	return wants, avoided
 }
 
-func (s *Scheduler) allAvoid(h *host) bool {
+// allAvoid reports whether tasks wait, and each would decline a host. A cluster would else offer it again and again.
+func (s *Scheduler) allAvoid(h *host) (waiting bool) {
 	for _, j := range s.jobs {
-		if !j.avoided[h.id] || j.mayStart(ids.Map) && s.stalled(&j.phases[ids.Map]) || j.mayStart(ids.Reduce) && s.stalled(&j.phases[ids.Reduce]) {
-			return false
+		for kind := range ids.Kinds {
+			p := &j.phases[kind]
+			copies, tasks := len(p.stragglers) > 0, j.mayStart(kind)
+			if !s.avoids(j, p, h) && (copies || tasks && s.next(p, &p.pending, h) >= 0) {
+				return false
+			}
+			waiting = waiting || copies || tasks
 		}
 	}
-	return len(s.jobs) > 0
+	return waiting
 }
 
 func (s *Scheduler) wantNear(j *job) Want {

@@ -41,6 +41,7 @@ type Pool struct {
 	// These belong to Serve, and to Launch, which it waits for.
 	asks    *asks
 	racks   map[string]string // by node
+	live    map[yarn.NodeID]bool
 	logins  map[yarn.NodeID]ipc.Token
 	offered []*container
 	news    coordinator.News
@@ -60,7 +61,7 @@ func NewPool(options Options, host string) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{Options: options, asks: newAsks(), racks: map[string]string{}, logins: map[yarn.NodeID]ipc.Token{}, held: map[int64]*container{}}
+	p := &Pool{Options: options, asks: newAsks(), racks: map[string]string{}, live: map[yarn.NodeID]bool{}, logins: map[yarn.NodeID]ipc.Token{}, held: map[int64]*container{}}
 	p.Brief.Master = listener.Addr().String()
 	go func() {
 		for {
@@ -97,9 +98,16 @@ func (p *Pool) Nodes(ctx context.Context) (nodes []coordinator.Node, err error) 
 	return nodes, err
 }
 
+// note does not take a host for lost when a NodeManager expires that has since started on another port.
 func (p *Pool) note(node yarn.Node) coordinator.Node {
-	p.racks[node.ID.Host] = node.Rack
-	return coordinator.Node{Name: node.ID.Host, Rack: node.Rack, Size: sched.Resources(node.Total), Lost: node.State > yarn.NodeRunning && node.State != yarn.NodeDecommissioning}
+	p.racks[node.ID.Host], p.live[node.ID] = node.Rack, node.State <= yarn.NodeRunning || node.State == yarn.NodeDecommissioning
+	lost := !p.live[node.ID]
+	if lost {
+		for id, live := range p.live {
+			lost = lost && (!live || id.Host != node.ID.Host)
+		}
+	}
+	return coordinator.Node{Name: node.ID.Host, Rack: node.Rack, Size: sched.Resources(node.Total), Lost: lost}
 }
 
 // Serve implements coordinator.Cluster.
@@ -144,7 +152,7 @@ func (p *Pool) allocate(ctx context.Context, beat yarn.Heartbeat) (yarn.Allocati
 			answer, err = p.Master.Allocate(ctx, yarn.Heartbeat{Released: beat.Released})
 		}
 	}
-	if err == nil && slices.ContainsFunc(answer.Granted, func(c yarn.Container) bool { return p.racks[c.Node.Host] == "" }) {
+	if err == nil && slices.ContainsFunc(answer.Granted, func(c yarn.Container) bool { return !p.live[c.Node] }) {
 		p.news.Nodes, err = p.Nodes(ctx)
 	}
 	for _, node := range answer.Nodes {

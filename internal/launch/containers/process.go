@@ -70,7 +70,7 @@ var evictions = map[int32]string{
 }
 
 // clutter is what YARN puts around the cause: times, and a dump of the processes.
-var clutter = regexp.MustCompile(`\[\d{4}-\d\d-\d\d [\d:.]+\]|(?s:Dump of the process-tree.*)|Exception from container-launch\.|Container id: \S+|Exit code: \d+|Error file: \S+|Last \d+ bytes of \S+ :`)
+var clutter = regexp.MustCompile(`\[\d{4}-\d\d-\d\d [\d:.]+\]|\[\w{3} \w{3} \d\d [\d: +-]+\]|(?s:Dump of the process-tree.*)|Exception from container-launch\.|Container id: \S+|Exit code: \d+|Error file: \S+|Last \d+ bytes of \S+ :`)
 
 // Explain makes YARN's account of a container fit to read.
 func Explain(diagnostics string) string {

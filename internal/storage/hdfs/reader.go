@@ -89,7 +89,7 @@ func (s *Store) Open(uri string) (storage.File, error) {
 		return nil, err
 	}
 	if status.ErasureCode != nil {
-		return nil, &fs.PathError{Op: "open", Path: uri, Err: errors.New(erasureCoded(status.ErasureCode.Value))}
+		return nil, &fs.PathError{Op: "open", Path: uri, Err: errors.New(status.ErasureCode.refusal())}
 	}
 	f := &file{store: s, uri: uri, identity: identity{status.ID, status.Size, status.ModifiedMillis}}
 	s.reading.mu.Lock()

@@ -1,6 +1,7 @@
 package hdfs
 
 import (
+	"cmp"
 	"io/fs"
 	"time"
 
@@ -28,7 +29,7 @@ type Status struct {
 		Blocks []Block `pb:"2"`
 	} `pb:"12"`
 	ID          int64        `pb:"13"`
-	ErasureCode *one[string] `pb:"17"`
+	ErasureCode *erasureCode `pb:"17"`
 }
 
 // Block is where part of a file is.
@@ -92,13 +93,20 @@ func (s Status) info(path string) storage.Info {
 		info.Blocks = append(info.Blocks, storage.Block{Offset: block.Offset, Replicas: replicas})
 	}
 	if s.ErasureCode != nil && s.Type == fileType {
-		info.Unreadable = erasureCoded(s.ErasureCode.Value)
+		info.Unreadable = s.ErasureCode.refusal()
 	}
 	return info
 }
 
-func erasureCoded(policy string) string {
-	return "it is erasure-coded (" + policy + "), which Rackfold cannot read yet; copy it to a folder that keeps replicas"
+// erasureCode has only a number if it is built in.
+type erasureCode struct {
+	Value  string `pb:"1"`
+	Number int    `pb:"4"`
+}
+
+func (e erasureCode) refusal() string {
+	builtIn := map[int]string{1: "RS-6-3-1024k", 2: "RS-3-2-1024k", 3: "RS-LEGACY-6-3-1024k", 4: "XOR-2-1-1024k", 5: "RS-10-4-1024k"}
+	return "it is erasure-coded (" + cmp.Or(e.Value, builtIn[e.Number]) + "), which Rackfold cannot read yet; copy it to a folder that keeps replicas"
 }
 
 func (s Status) attributes() storage.Attributes {

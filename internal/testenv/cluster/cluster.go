@@ -5,6 +5,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,9 @@ type Cluster struct {
 func Named(name string) Cluster {
 	return Cluster{name, filepath.Join("/var/cache/rackfold-cluster", name)}
 }
+
+// Chosen returns the one that the environment names.
+func Chosen() Cluster { return Named(cmp.Or(os.Getenv("RACKFOLD_CLUSTER"), "trial")) }
 
 // ConfDir is for HADOOP_CONF_DIR.
 func (c Cluster) ConfDir() string { return filepath.Join(c.Dir, "conf") }

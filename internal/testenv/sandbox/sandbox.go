@@ -22,8 +22,8 @@ const (
 	Patience = 2 * time.Minute
 )
 
-// IsProgram tells TestMain to be the program, and run no tests.
-func IsProgram() bool { return os.Getenv(programVariable) != "" }
+// IsProgram tells TestMain to be the program, and run no tests. YARN's containers get none of our variables.
+func IsProgram() bool { return os.Getenv(programVariable) != "" || os.Getenv("CONTAINER_ID") != "" }
 
 // Box is the folder. Its methods take paths relative to it, and fail the test on an error.
 type Box struct {
