@@ -70,6 +70,7 @@ type sink struct {
 	discards bool
 	// byRecord is set if each record is encoded by itself, so that ByKey can route it.
 	byRecord bool
+	ties
 }
 
 // draft is a job whose place in the plan is not yet known.
@@ -78,6 +79,7 @@ type draft struct {
 	inputs []*site
 	end    *site // what its reducers feed, if any
 	level  int
+	ties
 }
 
 type lowering struct {
@@ -98,7 +100,7 @@ func (p *Plan) lower() (plan.Plan, error) {
 		if s.step != nil && s.step.sink == s {
 			l.need(s.step)
 		} else {
-			l.add(&draft{Job: s.job, inputs: []*site{&s.site}})
+			l.add(&draft{Job: s.job, inputs: []*site{&s.site}, ties: s.ties})
 		}
 	}
 	// Jobs were added after their inputs, and a level is never below an input's, so they stay so.
@@ -128,16 +130,18 @@ func (p *Plan) lower() (plan.Plan, error) {
 			lowered.Warnings = append(lowered.Warnings, user.unused.Error())
 		}
 	}
-	return lowered, nil
+	var err error
+	lowered.Jobs, err = l.order(lowered.Jobs)
+	return lowered, err
 }
 
 func (l *lowering) need(s *step) {
 	if l.byStep[s] != nil {
 		return
 	}
-	d := &draft{Job: plan.Job{Name: s.name, Settings: s.settings}, inputs: s.inputs, end: &site{route: route{origin: s.result}, run: s.storeOnly}}
+	d := &draft{Job: plan.Job{Name: s.name, Settings: s.settings}, inputs: s.inputs, end: &site{route: route{origin: s.result}, run: s.storeOnly}, ties: s.ties}
 	if s.sink != nil {
-		d.Job, d.end = s.sink.job, &s.sink.site
+		d.Job, d.end, d.ties = s.sink.job, &s.sink.site, s.ties.and(s.sink.ties)
 	}
 	d.Body.NewCombiner, d.Body.TotalOrder, d.Body.Reduce = s.newCombiner, s.totalOrder, asBody(d.end)
 	l.byStep[s] = d
@@ -156,6 +160,7 @@ func (l *lowering) add(d *draft) {
 }
 
 func (l *lowering) finish(d *draft) plan.Job {
+	d.Name, d.Definition = cmp.Or(d.rename, d.Name), d.version
 	for i, s := range d.inputs {
 		s.before = d.inputs[:i]
 		input := s.input
@@ -201,7 +206,7 @@ func (d Data[K, V]) end(s *sink, label string, options []Option, consume func(*t
 	case d.step != nil && d.step.sink == nil:
 		d.step.sink, inherited = s, d.step.settings
 	case d.skipped != nil:
-		s.job.Name, inherited = d.skipped.name, d.skipped.settings
+		s.job.Name, inherited, s.ties = d.skipped.name, d.skipped.settings, d.skipped.ties
 	}
 	chosen := p.stepOptions(inherited, options)
 	if chosen.totalOrder || chosen.partitioner != nil || chosen.settings[settings.Reduces.Name] != inherited[settings.Reduces.Name] {
@@ -220,7 +225,7 @@ func (d Data[K, V]) end(s *sink, label string, options []Option, consume func(*t
 			d.feed(t, func(key K, val V) { p.observe(label, key, val); emit(key, val) })
 		}
 	}
-	s.job.Settings = chosen.settings
+	s.job.Settings, s.ties = chosen.settings, s.and(chosen.ties)
 	s.site = site{route: d.route, run: func(t *taskRun) { t.countOutput(consume(t, records)) }}
 	p.sinks = append(p.sinks, s)
 	return chosen

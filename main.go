@@ -30,7 +30,7 @@ func Main[A any](plan func(*Plan, A)) {
 // The fields of A are the arguments, in order. A field tagged `flag:"name"` is the flag --name instead.
 // The tags `help:"..."` and `default:"..."` serve both. The last argument may be a slice, which takes
 // the rest. Every command also has -D key=value, -conf FILE, --overwrite, --quiet, --sample N%,
-// --cpuprofile FILE and --help.
+// --rerun STEP, --cpuprofile FILE and --help.
 func Command[A any](name string, plan func(*Plan, A), args []string) int {
 	var planArgs A
 	line, err := cmdline.Parse(name, &planArgs, args)
@@ -45,7 +45,7 @@ func Command[A any](name string, plan func(*Plan, A), args []string) int {
 	ctx, stop := client.Interruptible()
 	defer stop()
 	_, err = Run(ctx, plan, planArgs, runOption(func(o *runOptions) {
-		o.settings, o.overwrite, o.quiet, o.console = line.Settings, line.Overwrite, line.Quiet, os.Stderr
+		o.settings, o.overwrite, o.quiet, o.rerun, o.console = line.Settings, line.Overwrite, line.Quiet, line.Rerun, os.Stderr
 	}))
 	if err == nil {
 		return 0

@@ -21,12 +21,15 @@ type stepOptions struct {
 	partitioner any // a Partitioner or a func(K, int) int, of the step's types if the user has made no mistake
 	dialect     *Dialect
 	header      []string
+	ties
 }
 
 type runOptions struct {
 	settings         settings.Settings
 	overwrite, quiet bool
 	console          io.Writer
+	rerun            []string
+	watch            func(JobResult)
 }
 
 type (
@@ -77,6 +80,7 @@ func ByKey() Option { return stepOption(func(o *stepOptions) { o.byKey = true })
 var errByKey = errors.New("ByKey is an option only of WriteText, WriteCSV, WriteTSV, WriteJSON and Write")
 
 // Overwrite lets a job replace an output folder that holds only what an earlier job wrote there.
+// A plan of several jobs then runs them all, and skips none as up to date.
 func Overwrite() RunOption { return runOption(func(o *runOptions) { o.overwrite = true }) }
 
 // Console shows warnings, progress and counters on w. Without it, [Run] prints nothing.

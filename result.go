@@ -21,6 +21,9 @@ type Result struct {
 // JobResult is what one job did.
 type JobResult struct {
 	ID, Name string
+	State    State
+	// Reused is set if it was up to date, and did not run. Its counters are then the earlier run's.
+	Reused   bool
 	Err      error // nil if it succeeded
 	counters counters.Set
 }
@@ -38,6 +41,16 @@ func (r Result) Counter(group, name string) (sum int64) {
 		sum += job.Counter(group, name)
 	}
 	return sum
+}
+
+// Successful returns the jobs that have succeeded, now or in an earlier run.
+func (r Result) Successful() []JobResult {
+	return slices.DeleteFunc(slices.Clone(r.Jobs), func(j JobResult) bool { return j.State != Success })
+}
+
+// Failed returns the others: those that failed, and those that needed one of them.
+func (r Result) Failed() []JobResult {
+	return slices.DeleteFunc(slices.Clone(r.Jobs), func(j JobResult) bool { return j.State == Success })
 }
 
 type keptData struct {
@@ -83,7 +96,11 @@ func (p *Plan) result(jobs []plan.Job, outcomes []client.Outcome) Result {
 	result := Result{kept: map[string]*keptData{}}
 	byChannel := map[int]*client.Kept{}
 	for i, outcome := range outcomes {
-		result.Jobs = append(result.Jobs, JobResult{outcome.ID.String(), outcome.Name, outcome.Err, outcome.Counters})
+		state := Success
+		if outcome.Err != nil {
+			state = map[bool]State{false: Failed, true: DependentFailed}[outcome.Skipped && slices.ContainsFunc(jobs[i].After, func(earlier int) bool { return outcomes[earlier].Err != nil })]
+		}
+		result.Jobs = append(result.Jobs, JobResult{outcome.ID.String(), outcome.Name, state, !outcome.Ran, outcome.Err, outcome.Counters})
 		byChannel[jobs[i].Keep] = outcome.Records
 	}
 	for _, s := range p.sinks {

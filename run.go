@@ -46,6 +46,7 @@ func planName(function any) string {
 }
 
 // Run runs a plan that was given to [Init], and waits for it. Cancelling ctx stops it, and leaves no output.
+// A plan of several jobs skips those that an earlier run has left up to date; see docs/pipelines.md.
 // args is sent to the workers, so it may hold what a record's value may.
 func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, options ...RunOption) (Result, error) {
 	run := runOptions{settings: settings.Settings{}, console: io.Discard}
@@ -76,6 +77,12 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 	request.Warnings = append(request.Warnings, warnings...)
 	request.Program.Fingerprint, request.Program.Flags = request.Fingerprint(), map[string]string{}
 	flag.Visit(func(f *flag.Flag) { request.Program.Flags[f.Name] = f.Value.String() })
+	if err := allowResume(&request); err != nil {
+		return Result{}, err
+	}
+	if request.Resume.Rerun = run.rerun; run.watch != nil {
+		request.Listen = watcher(run.watch)
+	}
 	if test != nil {
 		underTest(&request, test, planFunction)
 	}
@@ -90,6 +97,7 @@ func Run[A any](ctx context.Context, planFunction func(*Plan, A), args A, option
 }
 
 func underTest(request *client.Request, test *harness.Harness, planFunction any) {
+	request.Resume.All = true
 	request.Launcher = inprocess.Launcher{Host: task.Host{Mount: func(s settings.Settings) storage.Store { return &mount.Table{Settings: s} }, Spoil: test.Spoil, Rebuild: func(program wire.Program) ([]task.Body, error) {
 		return (&Plan{observe: test.Observe}).rebuild(planFunction, program)
 	}}}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -27,6 +28,14 @@ func TestClusterRunsSeveralStepsAsOneApplication(t *testing.T) {
 	b.want("applications", strings.Count(p.Err.String(), "Submitted application"), 1)
 	on.Download("out").WantOutput("out", "b\t2\n")
 	on.Download("out-dropped").WantOutput("out-dropped", "the\t3\n")
+}
+
+func TestClusterResumesAGoPlan(t *testing.T) {
+	b, on := newClusterBox(t, "in", "a 1\n", "fail", "")
+	b.run(1, "diamond in out")
+	b.Must(os.Remove(b.Path("fail")))
+	b.run(0, "diamond in out").Says(`Skipping "top"`, `Skipping "right"`)
+	on.Download("out-copy").WantOutput("out-copy", "a\t1\t1\n")
 }
 
 func TestClusterSendsAProfileBack(t *testing.T) {

@@ -22,7 +22,7 @@ var plans = map[string]func(*rackfold.Plan, paths){
 	"count": examples.WordCount, "sort": examples.Sort, "copy": copyLines, "locate": locateLines, "bigkey": bigKey,
 	"list": listValues, "join": joinValues, "route": routeByValue, "ranked": rankNumbers, "obey": obey, "twice": countTwice,
 	"skewed": skewedJoin, "spin": spin, "steps": severalSteps, "flagged": keepFlagged, "forgetful": forgetful, "varying": varying,
-	"keep": keepLists,
+	"keep": keepLists, "diamond": diamond, "cyclic": cyclic,
 }
 
 // fileLimitVariable stands in for a full disk: no file may grow past that many bytes.

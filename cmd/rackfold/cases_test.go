@@ -62,7 +62,7 @@ func parseCases(t *testing.T, text string) caseFile {
 			c.files = append(c.files, name, content)
 		case "|":
 			c.files[len(c.files)-1] += rest + "\n"
-		case "#", "setup", "run", "hadoop", "sweep", "says", "ordered":
+		case "#", "setup", "run", "hadoop", "sweep", "says", "ordered", "local":
 			c.fields[word] = append(c.fields[word], rest)
 		default:
 			t.Fatalf("%s: cannot read %s", c.name, line)

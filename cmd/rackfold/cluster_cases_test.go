@@ -15,6 +15,9 @@ func TestClusterGivesTheRecordedAnswers(t *testing.T) {
 	for _, cases := range readCases(t) {
 		for i := 1; i < len(cases); i += *stride {
 			c := cases[i]
+			if c.fields["local"] != nil {
+				continue
+			}
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
 				b := clustertest.Join(t, c.box(t))

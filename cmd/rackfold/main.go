@@ -27,7 +27,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(streamingCommand(), exampleCommand(), simulateCommand(), jobCommand(), fsCommand(), jarCommand(), versionCommand())
+	root.AddCommand(streamingCommand(), runCommand(), exampleCommand(), simulateCommand(), jobCommand(), fsCommand(), jarCommand(), versionCommand())
 	root.AddCommand(adminCommands()...)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {

@@ -74,11 +74,15 @@ var errUnfinished = errors.New("unfinished")
 
 // Kill ends an application, and clears up after it.
 func (h *Home) Kill(ctx context.Context, id yarn.ApplicationID) error {
-	err := h.Manager.Kill(ctx, id)
-	if err == nil {
-		h.Clear(id)
+	if err := h.Manager.Kill(ctx, id); err != nil {
+		return err
 	}
-	return err
+	// Its stages are free only once its report says so too, a moment later.
+	for start := time.Now(); !h.HasEnded(id.String()) && time.Since(start) < acceptedPatience; {
+		time.Sleep(minPause)
+	}
+	h.Clear(id)
+	return nil
 }
 
 func (f *follower) follow(ctx context.Context) error {
@@ -166,7 +170,7 @@ func (f *follower) hear(event events.Event) {
 		f.end = &event
 	case events.JobSubmitted:
 		f.outcomes[event.Job.Number-1].Name = event.Plan.Name
-	case events.JobSucceeded, events.JobFailed, events.JobKilled, events.JobSkipped:
+	case events.JobSucceeded, events.JobReused, events.JobFailed, events.JobKilled, events.JobSkipped:
 		outcome := &f.outcomes[event.Job.Number-1]
 		outcome.Counters, outcome.Skipped, outcome.Err, outcome.Kept = event.Counters, event.Type == events.JobSkipped, nil, nil
 		if event.Error != "" {

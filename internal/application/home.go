@@ -16,6 +16,7 @@ import (
 	"github.com/rackfold/rackfold/internal/mount"
 	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/commit"
+	"github.com/rackfold/rackfold/internal/scratch"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/storage/hdfs"
@@ -29,6 +30,7 @@ const (
 	LogsFile = "logs.txt"
 
 	ticketFile, profilesFile = "ticket", "profiles"
+	dataFolder               = "data"
 	// What nothing has claimed for these times is removed.
 	runsKept, cacheKept = 24 * time.Hour, 7 * 24 * time.Hour
 )
@@ -88,6 +90,9 @@ func (h *Home) workDir(id yarn.ApplicationID, names ...string) string {
 	return storage.Join(storage.Join(h.Dir, "running", id.String()), names...)
 }
 
+// StepDir names the folder of what a step of a graph makes for later ones.
+func (h *Home) StepDir(key string) string { return storage.Join(h.Dir, dataFolder, key) }
+
 // TempDir makes a folder, which the caller removes.
 func (h *Home) TempDir() (string, error) {
 	if err := h.makePrivate(); err != nil {
@@ -145,10 +150,12 @@ func (h *Home) sweep(ctx context.Context) {
 			h.Clear(id)
 		}
 	}
-	cached, _ := h.files.List(storage.Join(h.Dir, "cache"))
-	for _, entry := range cached {
-		if time.Since(entry.Modified) > cacheKept {
-			_ = h.files.Remove(entry.Path)
+	for dir, kept := range map[string]time.Duration{"cache": cacheKept, dataFolder: scratch.StepsKept} {
+		entries, _ := h.files.List(storage.Join(h.Dir, dir))
+		for _, entry := range entries {
+			if time.Since(entry.Modified) > kept {
+				_ = h.files.Remove(entry.Path)
+			}
 		}
 	}
 }

@@ -57,6 +57,13 @@ func (t *ticket) site(store storage.Store) coordinator.Site {
 	}
 }
 
+// Site returns the cluster as a place to plan tasks for.
+func (h *Home) Site(ctx context.Context) (site coordinator.Site, err error) {
+	var t ticket
+	_, t.Largest, err = h.Manager.NewApplication(ctx)
+	return t.site(h.Store), err
+}
+
 // Submit checks a plan, stages what it needs, and hands it to the ResourceManager.
 func (h *Home) Submit(ctx context.Context, request Request) (_ *Application, err error) {
 	a := &Application{Home: h, ticket: ticket{Program: request.Program, Overwrite: request.Overwrite, Published: map[string][][]commit.File{}}}
@@ -99,7 +106,9 @@ func (a *Application) prepare(request Request) (name string, err error) {
 	if masterMB > t.Largest.MemoryMB {
 		return "", fmt.Errorf("%s is %d, but the cluster's largest container has %d MiB; lower it", settings.MasterMemoryMB.Name, masterMB, t.Largest.MemoryMB)
 	}
-	small := settings.RunSmallJobs.Get(s) && !slices.ContainsFunc(jobs, func(j *coordinator.Job) bool { return !j.IsSmall() })
+	// Nothing tells how large a later job will be.
+	running := slices.DeleteFunc(slices.Clone(jobs), func(j *coordinator.Job) bool { return j.Fate() != plan.Run })
+	small := settings.RunSmallJobs.Get(s) && len(running) == 1 && len(running[0].After) == 0 && running[0].IsSmall()
 	t.ClientClears = settings.CPUProfile.Get(s) != ""
 	for i, job := range jobs {
 		spec := request.Jobs[i]

@@ -4,12 +4,15 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/rackfold/rackfold/internal/application"
 	"github.com/rackfold/rackfold/internal/control/coordinator"
+	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/control/history"
+	"github.com/rackfold/rackfold/internal/control/resume"
 	"github.com/rackfold/rackfold/internal/launch/containers"
 	"github.com/rackfold/rackfold/internal/launch/local"
 	"github.com/rackfold/rackfold/internal/mount"
@@ -33,6 +36,12 @@ type Request struct {
 	Quiet bool
 	// Background leaves a job on YARN once it is accepted. Run then returns no outcomes.
 	Background bool
+	// DryRun, if not nil, takes a table of what would run, and nothing does.
+	DryRun io.Writer
+	// Resume matters if the plan has a Graph.
+	Resume resume.Wishes
+	// Listen, if not nil, hears each event.
+	Listen func(events.Event)
 	// Launcher, if nil, starts processes.
 	Launcher coordinator.Launcher
 }
@@ -40,6 +49,7 @@ type Request struct {
 // Outcome is how a job ended.
 type Outcome struct {
 	coordinator.Outcome
+	Ran bool // in this run
 	Records *Kept // nil unless it succeeded, and keeps a channel
 }
 
@@ -97,10 +107,28 @@ func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 		r.store.Gone = r.home.HasEnded
 	}
 	defer func() { err = errors.Join(err, r.close()) }()
-	if onYARN {
-		return r.onCluster(ctx)
+	if onYARN && r.home == nil {
+		return nil, fmt.Errorf("a job on YARN needs HDFS, but %s is %s; point %s at the cluster's settings",
+			settings.DefaultFS.Name, settings.DefaultFS.Get(s), settings.ConfVariable)
 	}
-	return r.onMachine(ctx)
+	switch err := r.decide(onYARN); {
+	case err != nil:
+		return nil, err
+	case r.DryRun != nil:
+		return nil, r.preview(ctx, onYARN)
+	case !slices.ContainsFunc(r.Jobs, func(j plan.Job) bool { return j.Fate() == plan.Run }):
+		return r.reuseAll(), nil
+	case onYARN:
+		return r.onCluster(ctx)
+	default:
+		return r.onMachine(ctx)
+	}
+}
+
+func (r *run) show(event events.Event) {
+	if r.console.show(event); r.Listen != nil {
+		r.Listen(event)
+	}
 }
 
 func (r *run) warn() {
@@ -147,8 +175,9 @@ func (r *run) close() error {
 // conclude fetches the records that jobs have kept, and adds the jobs' errors to err.
 func (r *run) conclude(ended []coordinator.Outcome, err error) (outcomes []Outcome, _ error) {
 	r.console.summarise()
+	defer r.tellWhatIsKept(ended)
 	for i, job := range ended {
-		outcome := Outcome{Outcome: job}
+		outcome := Outcome{Outcome: job, Ran: r.Jobs[i].Fate() == plan.Run}
 		if job.Err == nil && r.Jobs[i].Keep > 0 {
 			outcome.Records, outcome.Err = keep(r.store, job.Kept, r.scratch.Dirs[0])
 		}

@@ -9,14 +9,9 @@ import (
 	"github.com/rackfold/rackfold/internal/hadoop/yarn"
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/launch/containers"
-	"github.com/rackfold/rackfold/internal/settings"
 )
 
 func (r *run) onCluster(ctx context.Context) ([]Outcome, error) {
-	if r.home == nil {
-		return nil, fmt.Errorf("a job on YARN needs HDFS, but %s is %s; point %s at the cluster's settings",
-			settings.DefaultFS.Name, settings.DefaultFS.Get(r.Program.Settings), settings.ConfVariable)
-	}
 	if err := r.open(); err != nil {
 		return nil, err
 	}
@@ -31,7 +26,7 @@ func (r *run) onCluster(ctx context.Context) ([]Outcome, error) {
 	if r.Background {
 		return nil, r.detach(ctx, app, first)
 	}
-	ended, err := app.Follow(ctx, r.console.show)
+	ended, err := app.Follow(ctx, r.show)
 	for _, profile := range app.Profiles() {
 		r.profile.add(profile)
 	}

@@ -12,12 +12,16 @@ import (
 	"github.com/rackfold/rackfold/internal/scratch"
 )
 
-func (r *run) onMachine(ctx context.Context) (_ []Outcome, err error) {
-	site := coordinator.Site{Store: r.store, Published: r.published}
-	if site.Machine, err = local.Machine(); err != nil {
+func (r *run) machine() (coordinator.Site, error) {
+	machine, err := local.Machine()
+	return coordinator.Site{Store: r.store, Published: r.published, Machine: machine, Capacity: local.Capacity(machine, r.Program.Settings)}, err
+}
+
+func (r *run) onMachine(ctx context.Context) ([]Outcome, error) {
+	site, err := r.machine()
+	if err != nil {
 		return nil, err
 	}
-	site.Capacity = local.Capacity(site.Machine, r.Program.Settings)
 	jobs, err := site.Prepare(r.Plan, r.Overwrite)
 	if err == nil {
 		err = r.open()
@@ -39,7 +43,7 @@ func (r *run) onMachine(ctx context.Context) (_ []Outcome, err error) {
 	if config.Launcher == nil {
 		config.Launcher = &local.Launcher{ScratchDirs: r.scratch.Dirs, Args: os.Args}
 	}
-	if config.History, err = r.history.Begin(r.console.show); err != nil {
+	if config.History, err = r.history.Begin(r.show); err != nil {
 		return nil, err
 	}
 	r.console.history, r.console.logs = config.History.Dir, config.History.LogDir

@@ -19,6 +19,7 @@ import (
 type Line struct {
 	Settings         settings.Settings
 	Overwrite, Quiet bool
+	Rerun            []string
 }
 
 // Help is the error of a command line that asks for it.
@@ -55,8 +56,9 @@ func Parse(name string, target any, args []string) (line Line, err error) {
 	if err := c.declare(reflect.ValueOf(target).Elem(), common); err != nil {
 		return line, err
 	}
-	// Many programs have a --quiet of their own, which then hides this one.
+	// A program may have its own flags of these names, which then hide ours.
 	common.BoolVar(&line.Quiet, "quiet", false, "print only warnings, errors and a summary with the job's own counters")
+	common.StringArrayVar(&line.Rerun, "rerun", nil, "of several jobs, run this `STEP` and those after it, even if they look up to date")
 	c.flags.AddFlagSet(common)
 
 	sources, rest, err := settings.Extract(args)

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/task"
@@ -21,6 +22,8 @@ type Plan struct {
 	Warnings  []string
 	// Setup, if not nil, makes the given folder for the tasks, once the jobs have passed their checks.
 	Setup func(dir string) error
+	// Graph, unless empty, names the plan from one run to the next, which can then resume.
+	Graph string
 }
 
 // Job is one pass of maps, with at most one shuffle.
@@ -35,6 +38,13 @@ type Job struct {
 	Output   string
 	Keep     int
 	Settings settings.Settings
+	// Passes gives a job with no Output a temporary one, for others to read.
+	Passes bool
+	// Definition and the files of Code are all that decides its result, besides its settings and inputs.
+	Definition string
+	Code       []string
+	// Step is nil unless the job can be resumed.
+	Step *Step
 	// Body has no Reduce if the job is map-only.
 	Body task.Body
 }
@@ -44,7 +54,9 @@ type Input struct {
 	// Path is a file, a folder, a glob or a list.
 	Path string
 	// More is further paths, each of the same form.
-	More    []string
+	More []string
+	// Late has the paths that other jobs of the plan write, so that they can be listed only after those.
+	Late    []string
 	Channel int
 	// ByPart gives each file of the channel a map, so that a job with no reducers keeps the parts as they are.
 	ByPart    bool
@@ -52,6 +64,35 @@ type Input struct {
 	Lines     int // for ByLines; 0 leaves it to the settings
 	Generated bool
 	Rows      int64
+}
+
+// StepPrefix and a job's name make a path that stands for its output.
+const StepPrefix = "step:"
+
+// Paths returns all that the input names.
+func (in Input) Paths() []string {
+	if in.Channel > 0 || in.Generated {
+		return nil
+	}
+	return append([]string{in.Path}, in.More...)
+}
+
+// List finds the files of some of a job's paths.
+func (j Job) List(store storage.Store, paths []string) (files []storage.Info, err error) {
+	subfolders := format.RefuseSubfolders
+	if settings.Recursive.Get(j.Settings) {
+		subfolders = format.ReadSubfolders
+	} else if settings.IgnoreSubdirs.Get(j.Settings) {
+		subfolders = format.SkipSubfolders
+	}
+	for _, path := range paths {
+		more, err := format.List(store, path, subfolders)
+		if err != nil {
+			return nil, PathError{err}
+		}
+		files = append(files, more...)
+	}
+	return files, nil
 }
 
 // Splitting is how files are shared among maps.

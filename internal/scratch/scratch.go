@@ -22,6 +22,9 @@ import (
 
 const (
 	folderPrefix = "rackfold-scratch-"
+	stepPrefix   = "rackfold-step-"
+	// StepsKept is how long the data of an unfinished graph waits to be resumed.
+	StepsKept = 14 * 24 * time.Hour
 	// stagesFile lists the outputs that the run has staged, each ended by a NUL.
 	stagesFile = "staged-outputs"
 )
@@ -57,6 +60,24 @@ func create(parent string) (*dirlock.Lock, error) {
 		return nil, err
 	}
 	return dirlock.Create(filepath.Join(parent, folderPrefix+rand.Text()[:12]), time.Second)
+}
+
+// StepDirs names the folders that outlive a run of an unfinished graph.
+func StepDirs(s settings.Settings) func(key string) string {
+	places := parents(s)
+	return func(key string) string {
+		parent, _ := filepath.Abs(places[int(key[0])%len(places)]) // fails only without a working folder
+		return filepath.Join(parent, stepPrefix+key)
+	}
+}
+
+// MakePrivate makes a folder, or sees that the one that exists is this user's.
+func MakePrivate(dir string) error {
+	lock, err := dirlock.Create(dir, time.Second)
+	if err == nil {
+		lock.Unlock()
+	}
+	return err
 }
 
 func parents(s settings.Settings) []string {
@@ -114,10 +135,12 @@ func (s *Space) Remove() (err error) {
 func sweep(parent string, store storage.Store) {
 	entries, _ := os.ReadDir(parent) // if it cannot be read, creating in it will say so
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), folderPrefix) {
+		isStep := strings.HasPrefix(entry.Name(), stepPrefix)
+		if !isStep && !strings.HasPrefix(entry.Name(), folderPrefix) {
 			continue
 		}
-		if info, err := entry.Info(); err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() {
+		info, err := entry.Info()
+		if err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() && (!isStep || time.Since(info.ModTime()) > StepsKept) {
 			ClearAbandoned(filepath.Join(parent, entry.Name()), store, 0)
 		}
 	}
@@ -151,7 +174,7 @@ func Explain(err error, scratchDirs ...string) error {
 		return err
 	}
 	for _, dir := range scratchDirs {
-		if strings.HasPrefix(failure.Path, dir+"/") {
+		if strings.HasPrefix(failure.Path, dir+"/") || strings.HasPrefix(failure.Path, filepath.Join(filepath.Dir(dir), stepPrefix)) {
 			return fmt.Errorf("the scratch folder %s is full (%w): free some space there, or move it with -D %s=DIR",
 				filepath.Dir(dir), failure.Err, settings.LocalDirs.Name)
 		}

@@ -43,6 +43,9 @@ func Dir(resolved string) string {
 	return origin + path.Dir(inside)
 }
 
+// Within reports whether a resolved path is a folder, or lies under it.
+func Within(resolved, dir string) bool { return strings.HasPrefix(resolved+"/", dir+"/") }
+
 // StagePrefix starts the name of the hidden folder, beside an output, in which it is made.
 const StagePrefix = ".rackfold-"
 

@@ -53,6 +53,8 @@ type Info struct {
 	Kind     Kind
 	Size     int64
 	Modified time.Time
+	// Stamp tells a file from one that has taken its place with the same size and time.
+	Stamp int64
 	// BlockSize and Blocks are set where a file is spread over hosts.
 	BlockSize int64
 	Blocks    []Block

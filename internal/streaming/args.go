@@ -125,13 +125,18 @@ func parse(args []string) (*line, error) {
 	case l.Output == "" && !l.check:
 		return nil, errors.New("-output is missing")
 	}
+	return l, l.settle()
+}
+
+// settle follows the last option.
+func (l *line) settle() error {
 	for _, command := range []*string{&l.Mapper, &l.Combiner, &l.Reducer} {
 		first, _, _ := strings.Cut(*command, " ")
 		if slices.ContainsFunc(l.byFile, func(path string) bool { return samePath(path, first) }) {
 			*command = filepath.Base(first) + (*command)[len(first):]
 		}
 	}
-	return l, l.loadSettings()
+	return l.loadSettings()
 }
 
 func onYARN(s settings.Settings) bool { return settings.Framework.Get(s) == "yarn" }

@@ -4,34 +4,13 @@
 package streaming
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
 	"fmt"
 
-	"github.com/rackfold/rackfold/internal/client"
 	"github.com/rackfold/rackfold/internal/hadoop/writable"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/task"
-	"github.com/rackfold/rackfold/internal/wire"
 )
-
-const planName = "streaming"
-
-// Init lets this process work on Streaming jobs. It must come before rackfold.Init.
-func Init() {
-	client.Register(planName, func(program wire.Program) ([]task.Body, error) {
-		var s spec
-		if err := gob.NewDecoder(bytes.NewReader(program.Args)).Decode(&s); err != nil {
-			return nil, err
-		}
-		j, err := compile(s, program.Settings)
-		if err != nil {
-			return nil, err
-		}
-		return []task.Body{j.body()}, nil
-	})
-}
 
 // spec is what a command line says that is not a setting.
 type spec struct {
@@ -41,6 +20,7 @@ type spec struct {
 	InputFormat, OutputFormat string
 	Env                       []string
 	Links                     []string // of the shipped files
+	Folder                    string   // that has them, within what a plan ships
 	PartitionBy, SortBy       string
 	TotalOrder                bool
 	Cuts                      [][]byte // the keys in TotalOrderPartitioner's file

@@ -16,6 +16,7 @@ import (
 // preflight refuses, before any task starts, a command that is sure to fail. shipped is the folder that
 // the tasks will see.
 func (j *job) preflight(shipped string) error {
+	shipped = filepath.Join(shipped, j.Folder)
 	for _, c := range j.commands {
 		program, err := findProgram(c.words[0].text, shipped)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,7 +37,7 @@ type reporter struct {
 }
 
 func newReporter(a *attempt, place *workplace) *reporter {
-	return &reporter{attempt: a, relative: strings.NewReplacer(place.dir+"/./", "", place.dir+"/", "", place.dir, ".", place.temp, "$TMPDIR", a.Shipped+"/", "")}
+	return &reporter{attempt: a, relative: strings.NewReplacer(place.dir+"/./", "", place.dir+"/", "", place.dir, ".", place.temp, "$TMPDIR", filepath.Join(a.Shipped, a.job.Folder)+"/", "")}
 }
 
 func (r *reporter) read(stderr io.Reader) {

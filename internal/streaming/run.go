@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +21,6 @@ import (
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/ship"
 	"github.com/rackfold/rackfold/internal/storage"
-	"github.com/rackfold/rackfold/internal/wire"
 )
 
 //go:embed usage.txt
@@ -46,10 +44,18 @@ func Main(name string, args []string, console io.Writer) int {
 		fmt.Print(usage)
 		return 0
 	}
+	return exitStatus(name, console, func(ctx context.Context) error {
+		defer l.store.Close()
+		return l.run(ctx, console)
+	})
+}
+
+// exitStatus runs a verb until Ctrl-C, and reports its error.
+func exitStatus(name string, console io.Writer, run func(context.Context) error) int {
 	ctx, stop := client.Interruptible()
 	defer stop()
-	defer l.store.Close()
-	if err = l.run(ctx, console); err == nil {
+	err := run(ctx)
+	if err == nil {
 		return 0
 	}
 	_, _ = fmt.Fprintf(console, "%s: %v\n", name, err)
@@ -62,8 +68,8 @@ func Main(name string, args []string, console io.Writer) int {
 	return exitFailed
 }
 
-func (l *line) run(ctx context.Context, console io.Writer) error {
-	l.findPipes()
+// compile also gathers the job's warnings.
+func (l *line) compile() (*job, error) {
 	j, err := compile(l.spec, l.settings)
 	if err == nil && j.order.partitioning == byFile && !j.mapOnly {
 		if err = l.readCuts(j.shuffled.key); err == nil {
@@ -71,12 +77,22 @@ func (l *line) run(ctx context.Context, console io.Writer) error {
 		}
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if _, leftOut := export(l.settings); len(leftOut) > 0 {
 		j.warn("%s is too long for the commands' environment, and is left out of it; ship it as a file", strings.Join(leftOut, ", "))
 	}
-	for _, warning := range slices.Concat(l.warnings, j.warnings) {
+	l.warnings = append(l.warnings, j.warnings...)
+	return j, nil
+}
+
+func (l *line) run(ctx context.Context, console io.Writer) error {
+	l.findPipes()
+	j, err := l.compile()
+	if err != nil {
+		return err
+	}
+	for _, warning := range l.warnings {
 		_, _ = fmt.Fprintf(console, "warning: %s\n", warning)
 	}
 	submit := func() error {
@@ -127,42 +143,16 @@ func (l *line) tempDir() (dir string, remove func(), err error) {
 
 // submit runs a job, and returns its counters if it succeeds.
 func (l *line) submit(ctx context.Context, s spec, set settings.Settings, console io.Writer) (counters.Set, error) {
-	output, _ := l.store.Resolve(s.Output) // the run reports a fault
-	inputs := make([]string, len(s.Inputs))
-	for i, input := range s.Inputs {
-		resolved, _ := l.store.Resolve(input)
-		inputs[i] = storage.Qualified(resolved)
-	}
-	set = set.With(settings.Settings{
-		"mapreduce.input.fileinputformat.inputdir": strings.Join(inputs, ","), "mapreduce.output.fileoutputformat.outputdir": storage.Qualified(output),
-	})
-	j, err := compile(s, set)
+	only, err := l.step("streamjob", s, set)
 	if err != nil {
 		return nil, err
 	}
-	var args bytes.Buffer
-	if err := gob.NewEncoder(&args).Encode(s); err != nil {
+	request, err := newRequest(l.store, set, only)
+	if err != nil {
 		return nil, err
 	}
-	p := plan.Plan{
-		Jobs: []plan.Job{{
-			Name: "streamjob", Output: s.Output, Settings: settings.Settings{settings.JobName.Name: "streamjob"}.With(set), Body: j.body(),
-			Inputs: []plan.Input{{Path: s.Inputs[0], More: s.Inputs[1:], Splitting: j.input.splitting}},
-		}},
-		Setup: func(dir string) error {
-			files, err := ship.Fetch(l.store, l.ships, dir+"-fetched")
-			if err != nil {
-				return err
-			}
-			return ship.Localize(files, dir)
-		},
-	}
-	for _, file := range l.ships {
-		if isFile(file.Path) { // so that -overwrite spares it
-			p.SideFiles = append(p.SideFiles, storage.Qualified(file.Path))
-		}
-	}
-	outcomes, err := client.Run(ctx, client.Request{Plan: p, Program: wire.Program{Plan: planName, Args: args.Bytes(), Settings: set}, Overwrite: l.overwrite, Console: console, Background: l.background})
+	request.Overwrite, request.Console, request.Background = l.overwrite, console, l.background
+	outcomes, err := client.Run(ctx, request)
 	if err != nil || l.background {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (a *attempt) makeWorkplace() (*workplace, error) {
 	place := &workplace{root: root, dir: filepath.Join(root, "work"), temp: filepath.Join(root, "tmp")}
 	err = errors.Join(os.Mkdir(place.dir, 0o700), os.Mkdir(place.temp, 0o700))
 	for _, link := range a.job.Links {
-		err = cmp.Or(err, os.Symlink(filepath.Join(a.Shipped, link), filepath.Join(place.dir, link)))
+		err = cmp.Or(err, os.Symlink(filepath.Join(a.Shipped, a.job.Folder, link), filepath.Join(place.dir, link)))
 	}
 	err = cmp.Or(err, a.MakeOutputDir())
 	exported, _ := export(a.Settings.WithDefaults().With(a.taskSettings()))

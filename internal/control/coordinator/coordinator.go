@@ -107,12 +107,9 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 	}
 	for i, job := range jobs {
 		c.jobs = append(c.jobs, newRunningJob(ids.Job{Started: config.History.Started, Number: i + 1}, job))
-		if err := c.claim(c.jobs[i]); err != nil {
-			for _, claimed := range c.jobs {
-				err = errors.Join(err, claimed.release())
-			}
-			return nil, err
-		}
+	}
+	if err := c.claimAll(); err != nil {
+		return nil, err
 	}
 	if c.Cluster != nil {
 		if c.scheduler = sched.New(driver.Millis(settings.Heartbeat.Get(c.Program.Settings))); !c.OutputsOutlive {
@@ -121,6 +118,7 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 		defer c.serveCluster()()
 	}
 	c.joinNodes()
+	c.announce()
 	for _, j := range c.jobs {
 		if j.done {
 			c.restoreDone(j)
@@ -128,6 +126,7 @@ func Run(ctx context.Context, config Config, jobs []*Job) ([]Outcome, error) {
 	}
 	c.submitReady()
 	c.loop()
+	c.finishSteps()
 	outcomes := make([]Outcome, len(c.jobs))
 	for i, j := range c.jobs {
 		outcomes[i] = Outcome{j.id, j.Name, j.totals(), j.err, errors.As(j.err, new(skippedError)), j.stored(j.Keep)}

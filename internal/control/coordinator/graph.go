@@ -52,7 +52,9 @@ func (c *coordinator) countWaiting() (waiting int) {
 func (c *coordinator) start(j *runningJob) {
 	var err error
 	if len(j.After) > 0 {
-		err = j.planTasks(c.stored)
+		if err = j.findLateInput(); err == nil {
+			err = j.planTasks(c.stored)
+		}
 	}
 	if err == nil {
 		err = c.History.SaveSettings(j.id, j.Settings)
@@ -94,8 +96,12 @@ func (c *coordinator) discardScratch(j *runningJob) {
 			return !other.ended && slices.ContainsFunc(other.Inputs, func(in plan.Input) bool { return in.Channel == input.Channel })
 		}
 		if input.Channel > 0 && !slices.ContainsFunc(c.jobs, needs) {
-			for _, file := range c.stored(input.Channel) {
-				paths = append(paths, file.Path)
+			for _, writer := range c.jobs {
+				for _, file := range writer.stored(input.Channel) {
+					if writer.Step == nil { // else it stays until the graph has finished
+						paths = append(paths, file.Path)
+					}
+				}
 			}
 		}
 	}
@@ -103,12 +109,18 @@ func (c *coordinator) discardScratch(j *runningJob) {
 }
 
 // lineage returns a job and all that it waited for, in the plan's order.
-func (c *coordinator) lineage(j *runningJob) []*runningJob {
-	in := map[*runningJob]bool{j: true}
-	for _, later := range slices.Backward(c.jobs) {
-		for _, earlier := range later.After {
-			in[c.jobs[earlier]] = in[c.jobs[earlier]] || in[later]
+func (c *coordinator) lineage(j *runningJob) (jobs []*runningJob) {
+	for place, in := range (plan.Plan{Jobs: c.specs()}).Lineage(j.id.Number - 1) {
+		if in {
+			jobs = append(jobs, c.jobs[place])
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(c.jobs), func(other *runningJob) bool { return !in[other] })
+	return jobs
+}
+
+func (c *coordinator) specs() (specs []plan.Job) {
+	for _, j := range c.jobs {
+		specs = append(specs, j.Job.Job)
+	}
+	return specs
 }

@@ -11,9 +11,11 @@ import (
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/control/sched"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/plan"
 	"github.com/rackfold/rackfold/internal/record/commit"
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/scratch"
+	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
@@ -33,12 +35,35 @@ func newRunningJob(id ids.Job, job *Job) *runningJob {
 	return &runningJob{Job: job, id: id, errors: map[ids.Attempt]string{}, hosts: map[ids.Attempt]sched.Host{}}
 }
 
-func (c *coordinator) claim(j *runningJob) error {
-	if j.Body.Preflight != nil {
-		if err := j.Body.Preflight(c.Shipped); err != nil {
-			return err
+// claimAll takes every output or none, before anything of an earlier run is touched.
+func (c *coordinator) claimAll() (err error) {
+	for _, stage := range []func(*runningJob) error{c.preflight, c.claim, c.beginStep} {
+		for _, j := range c.jobs {
+			if err == nil && j.Fate() == plan.Run {
+				err = stage(j)
+			}
 		}
 	}
+	if err != nil {
+		for _, j := range c.jobs {
+			err = errors.Join(err, j.release())
+		}
+	}
+	return err
+}
+
+func (c *coordinator) preflight(j *runningJob) error {
+	if j.Body.Preflight == nil {
+		return nil
+	}
+	err := j.Body.Preflight(c.Shipped)
+	if err != nil && len(c.jobs) > 1 {
+		err = fmt.Errorf("step %q: %w", j.Job.Job.Name, err)
+	}
+	return err
+}
+
+func (c *coordinator) claim(j *runningJob) error {
 	if j.output == nil {
 		return nil
 	}
@@ -48,6 +73,9 @@ func (c *coordinator) claim(j *runningJob) error {
 		}
 	}
 	err := c.Scratch.NoteStage(j.output.Dir)
+	if err == nil && j.Passes {
+		err = c.makeStepDir(j)
+	}
 	if err == nil {
 		err = j.output.Begin()
 	}
@@ -61,25 +89,32 @@ func (j *runningJob) release() error {
 	return j.output.Release()
 }
 
+// outline is what is known of a job before its tasks are planned.
+func (c *coordinator) outline(j *runningJob) *events.Plan {
+	outline := &events.Plan{Name: j.Name, Settings: settings.Settings{}, Splits: []events.Split{}}
+	if !j.Passes {
+		outline.Output = events.URI(j.OutputDir())
+	}
+	for _, earlier := range j.After {
+		outline.After = append(outline.After, c.jobs[earlier].id)
+	}
+	return outline
+}
+
 func (c *coordinator) submit(j *runningJob) {
 	for kind, phase := range j.phases {
 		j.results[kind] = make([]*wire.Report, phase.Tasks)
 	}
-	plan := &events.Plan{Name: j.Name, Reduces: j.reduces(), Settings: j.Settings.Masked(), Splits: []events.Split{}}
-	if j.output != nil {
-		plan.Output = events.URI(j.output.Dir)
-	}
-	for _, earlier := range j.After {
-		plan.After = append(plan.After, c.jobs[earlier].id)
-	}
+	logged := c.outline(j)
+	logged.Reduces, logged.Settings = j.reduces(), j.Settings.Masked()
 	spec := sched.Submitted{Job: j.id, Phases: j.phases, Options: driver.Options(j.Settings)}
 	if spec.Asks = c.Cluster != nil; !spec.Asks {
 		spec.RampUp = 0 // on one machine there is no network to keep busy while maps wait
 	}
 	for _, m := range j.maps {
-		plan.Splits, spec.Inputs = append(plan.Splits, m.event()), append(spec.Inputs, sched.Input{Bytes: format.Length(m.Splits), Hosts: c.hostsOf(m)})
+		logged.Splits, spec.Inputs = append(logged.Splits, m.event()), append(spec.Inputs, sched.Input{Bytes: format.Length(m.Splits), Hosts: c.hostsOf(m)})
 	}
-	j.ledger = driver.Open(c.History.Log, &c.hosts.Topology, spec, plan)
+	j.ledger = driver.Open(c.History.Log, &c.hosts.Topology, spec, logged)
 	if c.Application != nil {
 		spec.FirstTry, spec.Recovered = c.FirstTry, c.recover(j)
 	}
@@ -105,8 +140,11 @@ func (c *coordinator) commit(j *runningJob) {
 
 func (c *coordinator) publish(j *runningJob) error {
 	files, err := c.keepBadRecords(j)
-	if err != nil || j.output == nil {
+	if err != nil {
 		return scratch.Explain(err)
+	}
+	if j.output == nil {
+		return c.saveStep(j, nil)
 	}
 	for _, result := range j.inOrder() {
 		files = append(files, result.Files...)
@@ -121,7 +159,9 @@ func (c *coordinator) publish(j *runningJob) error {
 	}
 	var historyErr error
 	err = j.output.Commit(files, func(files []commit.File) error {
-		historyErr = c.History.NoteOutput(j.id, j.output.Dir, files)
+		if historyErr = c.saveStep(j, files); historyErr == nil {
+			historyErr = c.History.NoteOutput(j.id, j.output.Dir, files)
+		}
 		return historyErr
 	})
 	return cmp.Or(historyErr, scratch.Explain(err))

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rackfold/rackfold/internal/control/driver"
 	"github.com/rackfold/rackfold/internal/control/sched"
@@ -34,7 +32,8 @@ type Site struct {
 
 // Job is a job that has passed every check that needs no worker.
 type Job struct {
-	plan.Job // with what we chose filled in to its settings
+	plan.Job        // with what we chose filled in to its settings
+	Name     string // as it is shown
 	site     Site
 	files    [][]format.Split // by input; nil for a channel
 	output   *commit.Output   // nil if it writes no folder
@@ -51,28 +50,19 @@ type Job struct {
 // Prepare checks the jobs, and finds their input. It changes nothing.
 func (site Site) Prepare(p plan.Plan, overwrite bool) ([]*Job, error) {
 	var prepared []*Job
-	writers := map[string]string{}
 	for i, spec := range p.Jobs {
 		j, err := site.prepare(spec, site.Past[i+1], overwrite)
 		if err != nil {
 			return nil, err
 		}
-		if prepared = append(prepared, j); j.output == nil {
-			continue
-		}
-		for dir, other := range writers {
-			if strings.HasPrefix(dir+"/", j.output.Dir+"/") || strings.HasPrefix(j.output.Dir, dir+"/") {
-				return nil, fmt.Errorf("outputs %s and %s are the same folder, or one is inside the other; give each its own", other, spec.Output)
-			}
-		}
-		writers[j.output.Dir] = spec.Output
+		prepared = append(prepared, j)
 	}
 	read, err := site.findSideFiles(p.SideFiles)
 	if err != nil {
 		return nil, err
 	}
 	for _, j := range prepared {
-		files, err := j.findInput(p)
+		files, err := j.findInput()
 		if err != nil {
 			return nil, err
 		}
@@ -103,14 +93,17 @@ func (site Site) prepare(spec plan.Job, past *pastJob, overwrite bool) (j *Job, 
 	if _, err := task.RingBytes(s); err != nil && spec.Body.Reduce != nil {
 		return nil, err
 	}
-	if spec.Output == "" || j.done {
+	if spec.Output == "" || j.done || j.Fate() != plan.Run {
 		return j, nil
 	}
-	j.output, err = commit.Check(site.Store, commit.Options{
+	options := commit.Options{
 		Path: spec.Output, MarkSuccess: settings.MarkSuccess.Get(s), Trial: settings.Sample.Get(s) > 0,
-		Overwrite: overwrite, Published: site.Published,
-	})
-	if err != nil {
+		Overwrite: overwrite, Disposable: spec.Passes, Published: site.Published,
+	}
+	if spec.Step != nil {
+		options.Own = spec.Step.Record.Replaced
+	}
+	if j.output, err = commit.Check(site.Store, options); err != nil {
 		return nil, plan.PathError{Err: err}
 	}
 	return j, site.checkShared("output", j.output.Dir)
@@ -145,60 +138,60 @@ func (site Site) findSideFiles(paths []string) (files []storage.Info, err error)
 }
 
 // findInput lists the job's files, and plans its tasks unless it must wait.
-func (j *Job) findInput(p plan.Plan) (all []storage.Info, err error) {
+func (j *Job) findInput() (all []storage.Info, err error) {
+	if j.Fate() == plan.Hold {
+		return nil, nil
+	}
 	j.files = make([][]format.Split, len(j.Inputs))
 	for i, input := range j.Inputs {
 		if len(j.Listed) == i {
-			var files []storage.Info
-			files, err = j.list(input)
+			files, err := j.List(j.site.Store, input.Paths())
+			if err != nil {
+				return nil, err
+			}
 			j.Listed = append(j.Listed, files)
 		}
-		files := j.Listed[i]
-		if j.located.add(files); err == nil {
-			j.files[i], err = format.Wholes(files, j.Body.Sources[i].Layout.Kind)
-		} else if slices.ContainsFunc(p.Jobs, func(other plan.Job) bool { return other.Output != "" && other.Output == input.Path }) {
-			err = fmt.Errorf("%w, and a plan cannot read what it writes: pass the Data itself on", err)
+		if err := j.take(i, j.Listed[i]); err != nil {
+			return nil, err
 		}
-		if err != nil {
-			return nil, plan.PathError{Err: err}
-		}
-		all = append(all, files...)
+		all = append(all, j.Listed[i]...)
 	}
-	if len(j.After) == 0 {
+	if len(j.After) == 0 && j.Fate() == plan.Run {
 		err = j.planTasks(nil)
 	}
 	return all, err
 }
 
-func (j *Job) list(input plan.Input) (files []storage.Info, err error) {
-	if input.Channel > 0 || input.Generated {
-		return nil, nil
-	}
-	for _, path := range append([]string{input.Path}, input.More...) {
-		more, err := format.List(j.site.Store, path, subfolders(j.Settings))
-		for _, file := range more {
-			err = cmp.Or(err, j.site.checkShared("input", file.Path))
+// findLateInput lists again each input that names another job's output.
+func (j *Job) findLateInput() error {
+	for i, input := range j.Inputs {
+		if input.Late != nil {
+			files, err := j.List(j.site.Store, input.Paths())
+			if err = cmp.Or(err, j.take(i, files)); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, more...)
 	}
-	return files, nil
+	return nil
 }
+
+func (j *Job) take(input int, files []storage.Info) (err error) {
+	for _, file := range files {
+		if err := j.site.checkShared("input", file.Path); err != nil {
+			return err
+		}
+	}
+	j.located.add(files)
+	if j.files[input], err = format.Wholes(files, j.Body.Sources[input].Layout.Kind); err != nil {
+		return plan.PathError{Err: err}
+	}
+	return nil
+}
+
+// Tasks returns the numbers of maps and reducers, which are known only for a job that waits for no other.
+func (j *Job) Tasks() (maps, reduces int) { return len(j.maps), j.reduces() }
 
 func (j *Job) reduces() int { return j.phases[ids.Reduce].Tasks }
-
-func subfolders(s settings.Settings) format.Subfolders {
-	switch {
-	case settings.Recursive.Get(s):
-		return format.ReadSubfolders
-	case settings.IgnoreSubdirs.Get(s):
-		return format.SkipSubfolders
-	default:
-		return format.RefuseSubfolders
-	}
-}
 
 // sizePhase settles the memory of a kind of task, and sees that one fits.
 func (site Site) sizePhase(kind ids.Kind, s settings.Settings) (sched.Phase, error) {

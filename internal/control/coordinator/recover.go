@@ -114,7 +114,7 @@ func (c *coordinator) recover(j *runningJob) (recovered []sched.Recovered) {
 		gone := task.Kind == ids.Map && j.reduces() > 0 && (past.revoked || !c.OutputsOutlive)
 		recovered = append(recovered, sched.Recovered{Attempt: past.Attempt, Host: host, Digest: past.Result.Digest, Gone: gone})
 	}
-	if j.past != nil {
+	if j.past != nil && j.past.plan != nil {
 		c.warn(fmt.Sprintf("%s has a new ApplicationMaster, which has recovered %d finished tasks", j.id, len(recovered)))
 	}
 	return recovered

@@ -36,6 +36,10 @@ type Options struct {
 	MarkSuccess bool
 	Trial       bool
 	Overwrite   bool
+	// Own, if not nil, is what an earlier run of the same graph wrote, which may be replaced unasked.
+	Own []File
+	// Disposable is set if the folder is ours alone.
+	Disposable bool
 	// Published returns the file lists of the jobs that wrote to a real path before.
 	Published func(dir string) ([][]File, error)
 }
@@ -74,7 +78,9 @@ func (o *Output) checkExisting() error {
 		return nil
 	case err != nil:
 		return fmt.Errorf("output %s: %w", o.options.Path, err)
-	case !o.options.Overwrite:
+	case o.options.Disposable:
+		return nil
+	case !o.options.Overwrite && o.options.Own == nil:
 		return fmt.Errorf("output %s already exists; choose another, or replace an earlier job's with --overwrite", o.options.Path)
 	case info.Kind != storage.Folder:
 		return o.notOurs("it is not a folder")
@@ -85,6 +91,13 @@ func (o *Output) checkExisting() error {
 	}
 	if o.options.Trial && !slices.ContainsFunc(entries, func(e storage.Info) bool { return path.Base(e.Path) == TrialMarker }) {
 		return fmt.Errorf("output %s already exists, and a trial run replaces only another trial's; choose another", o.options.Path)
+	}
+	if o.options.Own != nil {
+		if reason := o.difference(entries, o.options.Own); reason == "" {
+			return nil
+		} else if !o.options.Overwrite {
+			return fmt.Errorf("output %s is no longer just what an earlier run wrote, so it is not replaced: %s; remove it yourself, or choose another", o.options.Path, reason)
+		}
 	}
 	lists, err := o.options.Published(o.Dir)
 	if err != nil {
@@ -159,7 +172,7 @@ func (o *Output) CheckInputs(inputs []storage.Info) error {
 			return err
 		}
 		if strings.HasPrefix(file, o.Dir+"/") {
-			return fmt.Errorf("output %s holds this job's input %s, which --overwrite would destroy; choose another output", o.options.Path, input.Path)
+			return fmt.Errorf("output %s holds this job's input %s, which replacing it would destroy; choose another output", o.options.Path, input.Path)
 		}
 	}
 	return nil

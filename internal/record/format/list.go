@@ -25,12 +25,8 @@ const (
 // List returns the files that input names, in input order. It is a file, a folder, a glob, or several
 // of those with commas between. A path that exists as written is never taken for a list or a glob.
 func List(store storage.Store, input string, subfolders Subfolders) ([]storage.Info, error) {
-	patterns := []string{input}
-	if _, exists := literal(store, input); !exists {
-		patterns = cutOutsideBraces(input)
-	}
 	l := lister{store: store, subfolders: subfolders}
-	for _, pattern := range patterns {
+	for _, pattern := range Patterns(store, input) {
 		if pattern == "" && input != "" {
 			return nil, fmt.Errorf("input %s does not exist, and as a list it has a comma too many", input)
 		}
@@ -47,12 +43,16 @@ func List(store storage.Store, input string, subfolders Subfolders) ([]storage.I
 	return l.files, nil
 }
 
-func literal(store storage.Store, written string) (info storage.Info, exists bool) {
-	resolved, err := store.Resolve(written)
+// Patterns cuts an input at its commas, unless it exists as it is written.
+func Patterns(store storage.Store, input string) []string {
+	resolved, err := store.Resolve(input)
 	if err == nil {
-		info, err = store.Stat(resolved)
+		_, err = store.Stat(resolved)
 	}
-	return info, err == nil
+	if err == nil {
+		return []string{input}
+	}
+	return cutOutsideBraces(input)
 }
 
 func match(store storage.Store, pattern string) ([]storage.Info, error) {

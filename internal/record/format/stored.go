@@ -127,6 +127,12 @@ func (p *pages) Read(dst []byte) (int, error) {
 	return n, nil
 }
 
+// CheckStored reads a whole stored file, whose records take size bytes, for its checksums.
+func CheckStored(file io.ReaderAt, size int64) error {
+	_, err := io.Copy(io.Discard, &pages{file: file, split: Split{FileSize: size}, buf: make([]byte, pageSize)})
+	return err
+}
+
 // stored reads a stored file. A split owns the records that start inside it.
 type stored struct {
 	window

@@ -78,7 +78,7 @@ const (
 )
 
 func (s Status) info(path string) storage.Info {
-	info := storage.Info{Path: path, Kind: storage.Other, Size: s.Size, Modified: time.UnixMilli(s.ModifiedMillis), BlockSize: s.BlockSize}
+	info := storage.Info{Path: path, Kind: storage.Other, Size: s.Size, Modified: time.UnixMilli(s.ModifiedMillis), Stamp: s.ID, BlockSize: s.BlockSize}
 	switch s.Type {
 	case folderType:
 		info.Kind = storage.Folder

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/rackfold/rackfold/internal/storage"
 )
@@ -65,7 +66,7 @@ func (Store) Stat(path string) (storage.Info, error) {
 	} else if info.Mode().IsRegular() {
 		kind = storage.Regular
 	}
-	return storage.Info{Path: path, Kind: kind, Size: info.Size(), Modified: info.ModTime()}, nil
+	return storage.Info{Path: path, Kind: kind, Size: info.Size(), Modified: info.ModTime(), Stamp: changeTime(info.Sys().(*syscall.Stat_t))}, nil
 }
 
 // List implements storage.Store.

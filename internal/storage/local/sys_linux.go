@@ -2,6 +2,7 @@ package local
 
 import (
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,3 +15,5 @@ func startWriteback(file *os.File, offset, length int64) {
 func exchange(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }
+
+func changeTime(stat *syscall.Stat_t) int64 { return stat.Ctim.Nano() }

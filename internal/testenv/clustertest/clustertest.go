@@ -71,6 +71,7 @@ func Join(t *testing.T, box *sandbox.Box) *Box {
 			b.Must(b.HDFS.Remove(b.URI(name)))
 		}
 	}
+	b.Must(errors.Join(b.HDFS.Remove(b.URI(".rackfold/steps")), b.HDFS.Remove(b.URI(".rackfold/data"))))
 	return b
 }
 

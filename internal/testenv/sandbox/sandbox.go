@@ -153,7 +153,7 @@ func (p *Process) Exit(status int) *Process {
 		p.box.t.Fatalf("%q: want exit status %d, got %v\n%s", p.Args[1:], status, err, &p.Err)
 	}
 	if p.ProcessState.Exited() {
-		p.box.WantNone("scratch/*", ".rackfold-*", "home")
+		p.box.WantNone("scratch/rackfold-scratch-*", ".rackfold-*", "home")
 	}
 	return p
 }
