@@ -18,7 +18,8 @@ import (
 // A harness runs sides, one at a time, in the work folder.
 type harness struct {
 	options
-	hadoop hadoop.Hadoop
+	hadoop, stock hadoop.Hadoop // for the local runner, and for the cluster
+	clusterIsUp   bool
 }
 
 func (h *harness) runDir() string    { return filepath.Join(h.workDir, "bench-run") }
@@ -49,14 +50,27 @@ func (h *harness) compare(ctx context.Context, j job) ([]result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if j.onCluster {
+		if err := h.upload(ctx, inputDir); err != nil {
+			return nil, err
+		}
+	}
 	// Otherwise the runtime would give back the checker's tables while a side is timed.
 	debug.FreeOSMemory()
 	runSide := func(s side, round string) (measure.Usage, error) {
 		if err := errors.Join(h.resetRunDir(), h.writeScripts(j), loadPageCache(inputDir)); err != nil {
 			return measure.Usage{}, err
 		}
+		if j.onCluster {
+			if err := os.Mkdir(h.outputDir(), 0o750); err != nil {
+				return measure.Usage{}, err
+			}
+		}
 		argv := s.command(h, inputs)
 		usage, err := h.execute(ctx, j.name+"-"+s.engine.name, argv)
+		if err == nil && j.onCluster {
+			err = h.download(ctx)
+		}
 		if err == nil {
 			log.Printf("%s, %s: %s took %.3f s", j.name, round, s.engine, usage.Wall.Seconds())
 			err = checker.Check(s.engine.name, h.outputDir(), s.engine.promises)
@@ -68,8 +82,11 @@ func (h *harness) compare(ctx context.Context, j job) ([]result, error) {
 	}
 
 	// A virtual machine can be very slow the first time that it touches a page of memory.
-	if _, err := runSide(j.rackfold, "warm-up"); err != nil {
-		return nil, err
+	// A cluster's nodes must also have the program, and their daemons' code must be compiled.
+	for range map[bool]int{false: 1, true: clusterWarmUps}[j.onCluster] {
+		if _, err := runSide(j.rackfold, "warm-up"); err != nil {
+			return nil, err
+		}
 	}
 	results := make([]result, len(j.sides()))
 	for round := 1; round <= h.runs; round++ {

@@ -11,6 +11,8 @@ type job struct {
 	rackfold side
 	peers    []side
 	targets  []target
+	// onCluster is set if the sides find the input on HDFS.
+	onCluster bool
 }
 
 func (j job) String() string { return j.name }

@@ -5,6 +5,7 @@
 //	go run ./bench                            # everything
 //	go run ./bench -jobs sort -peers duckdb   # one comparison
 //	go run ./bench -scale 0.01 -runs 1        # a smoke test
+//	go run ./bench -jobs cluster              # on real YARN and HDFS, as root
 package main
 
 import (
@@ -43,7 +44,7 @@ func run(opts options) (err error) {
 		return fmt.Errorf("-cores is %d, but only %d are available", opts.cores, machine.Cores)
 	}
 	h := &harness{options: opts}
-	defer func() { err = errors.Join(err, os.RemoveAll(h.runDir())) }()
+	defer func() { err = errors.Join(err, os.RemoveAll(h.runDir()), h.stopCluster()) }()
 	versions, err := h.installEngines(ctx)
 	if err != nil {
 		return err

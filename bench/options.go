@@ -30,7 +30,7 @@ func parseOptions(args []string) (options, error) {
 	}
 	o := options{cacheDir: filepath.Join(cache, "rackfold-bench")}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	jobList := flags.String("jobs", strings.Join(names(allJobs), ","), "the jobs to run")
+	jobList := flags.String("jobs", strings.Join(names(allJobs), ","), "the jobs to run; on a cluster, as root: "+strings.Join(names(clusterJobs), ",")+", or cluster for all those")
 	peerList := flags.String("peers", strings.Join(names(allPeers), ","), "the peers to run, or none")
 	flags.IntVar(&o.runs, "runs", 3, "timed runs of each side")
 	flags.IntVar(&o.cores, "cores", 2, "cores for each side")
@@ -64,7 +64,10 @@ func parseOptions(args []string) (options, error) {
 }
 
 func chooseJobs(jobList, peerList string) ([]job, error) {
-	jobs, err := choose(allJobs, jobList)
+	if jobList == "cluster" {
+		jobList = strings.Join(names(clusterJobs), ",")
+	}
+	jobs, err := choose(slices.Concat(allJobs, clusterJobs), jobList)
 	if err != nil {
 		return nil, fmt.Errorf("-jobs: %w", err)
 	}
@@ -75,7 +78,7 @@ func chooseJobs(jobList, peerList string) ([]job, error) {
 		}
 	}
 	for i, j := range jobs {
-		jobs[i].peers = slices.DeleteFunc(slices.Clone(j.peers), func(s side) bool { return !slices.Contains(peers, s.engine) })
+		jobs[i].peers = slices.DeleteFunc(slices.Clone(j.peers), func(s side) bool { return !slices.Contains(names(peers), s.engine.name) })
 	}
 	return jobs, nil
 }

@@ -33,6 +33,9 @@ func formatJob(j job, scale float64, results []result) string {
 		fmt.Fprintf(&b, "| %s | %.3f (%.3f to %.3f) | %.2f | %.2f | %.0f | %.0f |\n", r.engine,
 			median(seconds), slices.Min(seconds), slices.Max(seconds), r.ratioTo(rackfold), r.cpuSeconds(), r.treeMiB(), r.processMiB())
 	}
+	if j.onCluster {
+		b.WriteString("\nCPU and memory are only the client's.\n")
+	}
 	for _, t := range j.targets {
 		fmt.Fprintf(&b, "\nTarget, %s: %s.\n", t.goal, t.judge(rackfold, results[1:]))
 	}

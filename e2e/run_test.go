@@ -13,6 +13,7 @@ import (
 
 // call runs a plan from this process, from "in" to "out".
 func (b box) call(ctx context.Context, plan func(*rackfold.Plan, paths), options ...rackfold.RunOption) (rackfold.Result, error) {
+	options = append(options, rackfold.Set("fs.defaultFS", "file:///"), rackfold.Set("mapreduce.framework.name", "local")) // whatever HADOOP_CONF_DIR says
 	options = append(options, rackfold.Set("rackfold.history.dir", b.Path("state/rackfold")), rackfold.Set("mapreduce.cluster.local.dir", b.Path("scratch")))
 	return rackfold.Run(ctx, plan, paths{In: b.Path("in"), Out: b.Path("out")}, options...)
 }

@@ -74,15 +74,11 @@ var errUnfinished = errors.New("unfinished")
 
 // Kill ends an application, and clears up after it.
 func (h *Home) Kill(ctx context.Context, id yarn.ApplicationID) error {
-	if err := h.Manager.Kill(ctx, id); err != nil {
-		return err
+	err := h.Manager.Kill(ctx, id)
+	if err == nil {
+		h.Clear(id)
 	}
-	// Its stages are free only once its report says so too, a moment later.
-	for start := time.Now(); !h.HasEnded(id.String()) && time.Since(start) < acceptedPatience; {
-		time.Sleep(minPause)
-	}
-	h.Clear(id)
-	return nil
+	return err
 }
 
 func (f *follower) follow(ctx context.Context) error {

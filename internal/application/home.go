@@ -51,6 +51,7 @@ type Home struct {
 }
 
 // FindHome makes no connection yet. It returns nil if the settings name no HDFS.
+// It lets the store tell which applications have ended.
 func FindHome(store *mount.Table) (*Home, error) {
 	s := store.Settings
 	dir, err := store.Resolve(settings.StagingDir.Get(s))
@@ -58,7 +59,9 @@ func FindHome(store *mount.Table) (*Home, error) {
 		return nil, err
 	}
 	addresses, _ := settings.ResourceManagers(s)
-	return &Home{history.At(store, dir), dir, store, yarn.NewClient(addresses, settings.User(s)), store.HDFS(dir)}, nil
+	h := &Home{history.At(store, dir), dir, store, yarn.NewClient(addresses, settings.User(s)), store.HDFS(dir)}
+	store.Gone = h.HasEnded
+	return h, nil
 }
 
 // HasEnded lets a store take over the stage of an application that is gone.

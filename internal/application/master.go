@@ -53,7 +53,7 @@ func ServeAsMaster(here *containers.Container, rebuild task.Rebuild) (err error)
 	ctx, id := context.Background(), here.Application
 	_, addresses := settings.ResourceManagers(here.Settings)
 	m := &master{here: here, manager: yarn.NewMaster(addresses, here.Login, here.Host()), past: coordinator.Past{}}
-	store := &mount.Table{Settings: here.Settings, Owner: id.String(), Gone: func(owner string) bool { return m.HasEnded(owner) }}
+	store := &mount.Table{Settings: here.Settings, Owner: id.String()}
 	if m.Home, err = FindHome(store); err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ type Request struct {
 // Outcome is how a job ended.
 type Outcome struct {
 	coordinator.Outcome
-	Ran bool // in this run
+	Ran     bool  // in this run
 	Records *Kept // nil unless it succeeded, and keeps a channel
 }
 
@@ -104,7 +104,6 @@ func Run(ctx context.Context, request Request) (outcomes []Outcome, err error) {
 		return nil, err
 	} else if r.home != nil {
 		defer r.home.Manager.Close()
-		r.store.Gone = r.home.HasEnded
 	}
 	defer func() { err = errors.Join(err, r.close()) }()
 	if onYARN && r.home == nil {

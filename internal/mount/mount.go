@@ -68,7 +68,8 @@ func (t *Table) space(authority string) *hdfs.Store {
 	s := t.Settings
 	options := hdfs.Options{
 		Authority: authority, User: settings.User(s), Replication: settings.Replication.Get(s), BlockSize: settings.BlockSize.Get(s),
-		Umask: settings.Umask.Get(s), ByName: settings.DataNodesByName.Get(s), Owner: t.Owner, Gone: t.Gone,
+		Umask: settings.Umask.Get(s), ByName: settings.DataNodesByName.Get(s), Owner: t.Owner,
+		Gone: func(owner string) bool { return t.Gone != nil && t.Gone(owner) }, // which may be set later
 	}
 	for _, id := range settings.List(s["dfs.ha.namenodes."+authority]) {
 		options.NameNodes = append(options.NameNodes, strings.TrimSpace(s[rpcAddress+authority+"."+id]))

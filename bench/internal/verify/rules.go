@@ -32,6 +32,8 @@ type tally func(d *digest, record []byte) error
 var (
 	// TextSort orders lines by the bytes before the first tab.
 	TextSort = tallied(textFormat, totalOrder, tallyRecord, tallyRecord)
+	// Copy keeps every line.
+	Copy = tallied(textFormat, anyOrder, tallyRecord, tallyRecord)
 	// TeraSort orders 100-byte records by their first 10 bytes.
 	TeraSort = tallied(teraFormat, totalOrder, tallyRecord, tallyRecord)
 	// WordCount turns words separated by single spaces into word<TAB>count.
