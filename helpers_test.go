@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	_ = os.Unsetenv("HADOOP_CONF_DIR") // so that no test reaches its author's cluster
 	for _, variable := range []string{"TMPDIR", "XDG_STATE_HOME"} {
 		if err := os.Setenv(variable, dir); err != nil {
 			panic(err)
