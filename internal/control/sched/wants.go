@@ -5,6 +5,9 @@ import "github.com/rackfold/rackfold/internal/ids"
 // answerHeartbeats is how long an idle cluster may take to grant the host that was asked for.
 const answerHeartbeats = 2
 
+// bytesWorthAWorker take a reducer about as long as a container takes to start.
+const bytesWorthAWorker = 32 << 20
+
 // Want is room to ask for.
 type Want struct {
 	Size  Resources
@@ -35,8 +38,10 @@ func (s *Scheduler) Wants() (wants []Want, avoided []Host) {
 				if near.Loosest < OffSwitch && s.now-j.localAt >= answerHeartbeats*s.heartbeat {
 					anywhere++
 				}
-			case kind != ids.Reduce || j.waitingMaps() == 0:
+			case kind != ids.Reduce:
 				anywhere += int(p.pending.length)
+			case j.waitingMaps() == 0:
+				anywhere += s.reducersWorthRoom(j)
 			case j.wantsEarlyReducer():
 				anywhere++
 			}
@@ -51,6 +56,18 @@ func (s *Scheduler) Wants() (wants []Want, avoided []Host) {
 		}
 	}
 	return wants, avoided
+}
+
+// reducersWorthRoom leaves a small shuffle to the workers that its maps set free, which are through with it
+// before new ones could start. If they are not, all its reducers get room.
+func (s *Scheduler) reducersWorthRoom(j *job) int {
+	maps, reducers := &j.phases[ids.Map], &j.phases[ids.Reduce]
+	wanted := int(reducers.pending.length)
+	if !j.RampToOutput || j.workers == 0 || maps.Shape != reducers.Shape || j.settled(ids.Map) && s.now-maps.activeAt >= s.heartbeat {
+		return wanted
+	}
+	shuffle := j.mapOutput * float64(maps.Tasks) / float64(max(maps.finished, 1))
+	return min(wanted, max(int(shuffle/bytesWorthAWorker)-j.workers, 0))
 }
 
 // allAvoid reports whether tasks wait, and each would decline a host. A cluster would else offer it again and again.
