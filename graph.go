@@ -31,7 +31,7 @@ func After(steps ...string) Option {
 	return stepOption(func(o *stepOptions) { o.after = append(o.after, steps...) })
 }
 
-// Version stands for a step's code, and that of the mappers before and after it, when a plan is run again.
+// Version stands for a step's code, and that of the mappers and the write around it, when a plan is run again.
 // Without one, any change to the program reruns the step. With one, you must change it whenever that code,
 // or a type that it passes on, changes.
 func Version(version string) Option {

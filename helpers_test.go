@@ -65,7 +65,7 @@ func newBox(t *testing.T, files ...string) box {
 
 func (b box) try(ctx context.Context, build plan, options ...rackfold.RunOption) (rackfold.Result, error) {
 	b.t.Helper()
-	defer b.WantNone("scratch/*", ".rackfold-*")
+	defer b.WantNone("scratch/rackfold-scratch-*", ".rackfold-*")
 	return runHere(ctx, build, append(slices.Clip(options), rackfold.Overwrite(),
 		rackfold.Set("rackfold.history.dir", b.Path("state")), rackfold.Set("mapreduce.cluster.local.dir", b.Path("scratch")))...)
 }

@@ -141,7 +141,7 @@ func (l *lowering) need(s *step) {
 	}
 	d := &draft{Job: plan.Job{Name: s.name, Settings: s.settings}, inputs: s.inputs, end: &site{route: route{origin: s.result}, run: s.storeOnly}, ties: s.ties}
 	if s.sink != nil {
-		d.Job, d.end, d.ties = s.sink.job, &s.sink.site, s.ties.and(s.sink.ties)
+		d.Job, d.end, d.ties = s.sink.job, &s.sink.site, s.and(s.sink.ties)
 	}
 	d.Body.NewCombiner, d.Body.TotalOrder, d.Body.Reduce = s.newCombiner, s.totalOrder, asBody(d.end)
 	l.byStep[s] = d

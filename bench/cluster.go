@@ -51,16 +51,16 @@ func (h *harness) stopCluster() error {
 	return benchCluster.Down()
 }
 
-func (h *harness) fs(ctx context.Context, host string, args ...string) error {
-	argv := benchCluster.On(host, append([]string{h.rackfoldPath, "fs"}, args...)...)
+func (h *harness) fs(ctx context.Context, args ...string) error {
+	argv := benchCluster.On(cluster.Master, append([]string{h.rackfoldPath, "fs"}, args...)...)
 	_, err := firstLine(ctx, argv[0], argv[1:]...)
 	return err
 }
 
 // upload writes from the master, so that no node has a replica of every block.
 func (h *harness) upload(ctx context.Context, inputDir string) error {
-	return errors.Join(h.startCluster(ctx), h.fs(ctx, cluster.Master, "-rm", "-r", "-f", filepath.Dir(clusterInput)),
-		h.fs(ctx, cluster.Master, "-mkdir", "-p", filepath.Dir(clusterInput)), h.fs(ctx, cluster.Master, "-put", inputDir, clusterInput))
+	return errors.Join(h.startCluster(ctx), h.fs(ctx, "-rm", "-r", "-f", filepath.Dir(clusterInput)),
+		h.fs(ctx, "-mkdir", "-p", filepath.Dir(clusterInput)), h.fs(ctx, "-put", inputDir, clusterInput))
 }
 
 // download moves what a side has written on HDFS to the output folder, unless it has written there.
@@ -68,7 +68,7 @@ func (h *harness) download(ctx context.Context) error {
 	if os.Remove(h.outputDir()) != nil {
 		return nil //nolint:nilerr // it is not empty
 	}
-	return errors.Join(h.fs(ctx, cluster.Master, "-get", clusterOutput, h.outputDir()), h.fs(ctx, cluster.Master, "-rm", "-r", clusterOutput+"*"))
+	return errors.Join(h.fs(ctx, "-get", clusterOutput, h.outputDir()), h.fs(ctx, "-rm", "-r", clusterOutput+"*"))
 }
 
 // stockTuning is what made stock MapReduce fastest on this cluster.

@@ -21,7 +21,7 @@ const usage = `usage: testcluster up [VERSION] [KEY=VALUE...]   start from empty
        testcluster on HOST COMMAND...            run on master or node1 to node4, with HADOOP_CONF_DIR set
        testcluster hadoop CLASS ARGS...          run stock Hadoop: example, streaming, or a class such as fs.FsShell
        testcluster down
-$RACKFOLD_CLUSTER names the cluster, so that several can be up.`
+$RACKFOLD_CLUSTER names the cluster, so that several can be up`
 
 func main() {
 	log.SetFlags(0)

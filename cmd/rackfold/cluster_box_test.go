@@ -43,9 +43,9 @@ func (b yarnBox) run(status int, options string, more ...string) *sandbox.Proces
 }
 
 // tool runs another verb, and returns its stdout.
-func (b yarnBox) tool(line string, more ...string) string {
+func (b yarnBox) tool(line string) string {
 	b.t.Helper()
-	return b.Run(0, append(strings.Fields(line), more...)...).Out.String()
+	return b.Run(0, strings.Fields(line)...).Out.String()
 }
 
 func (b yarnBox) wantIn(text string, parts ...string) {

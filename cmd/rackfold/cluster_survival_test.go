@@ -14,12 +14,11 @@ import (
 
 const survivalMaps = 8
 
-// survive strikes while a sort's tasks of one role are at work. strike gets the master's host, and another with such a task.
-func survive(t *testing.T, role, options string, strike func(b yarnBox, master, other string)) yarnBox {
+// survive strikes while a sort's reducers are at work. strike gets the master's host, and another with a reducer.
+func survive(t *testing.T, options string, strike func(b yarnBox, master, other string)) yarnBox {
 	b := newYARNBox(t)
 	sorted := b.putKeys(survivalMaps)
-	stages := map[string]string{"mapper": "-reducer cat", "reducer": "-mapper cat"}
-	p := b.start(options + noCopies + "-Dmapreduce.reduce.memory.mb=3000 -totalOrder -numReduceTasks 3 " + stages[role] + b.gated(role))
+	p := b.start(options + noCopies + "-Dmapreduce.reduce.memory.mb=3000 -totalOrder -numReduceTasks 3 -mapper cat" + b.gated("reducer"))
 	hosts := b.awaitGate(3)
 	master := b.logged(events.MasterStarted)[0].Host
 	strike(b, master, slices.DeleteFunc(hosts, func(host string) bool { return host == master })[0])
@@ -40,14 +39,14 @@ func (b yarnBox) kill(host, text string) {
 func TestClusterJobsSurviveAKilledContainer(t *testing.T) {
 	for name, options := range map[string]string{"with the shuffle service": "", "without": "-Drackfold.shuffle.service=false"} {
 		t.Run(name, func(t *testing.T) {
-			b := survive(t, "reducer", options, func(b yarnBox, _, other string) { b.kill(other, containers.ProgramLink) })
+			b := survive(t, options, func(b yarnBox, _, other string) { b.kill(other, containers.ProgramLink) })
 			b.want("a reducer ran again", attemptsOf(ids.Reduce, b.logged(events.AttemptStarted)) > 3, true)
 		})
 	}
 }
 
 func TestClusterJobsSurviveAKilledMasterAndKeepFinishedTasks(t *testing.T) {
-	b := survive(t, "reducer", "", func(b yarnBox, master, _ string) {
+	b := survive(t, "", func(b yarnBox, master, _ string) {
 		b.on.Await("the maps are in the log", func() bool { return attemptsOf(ids.Map, b.logged(events.AttemptSucceeded)) == survivalMaps })
 		b.kill(master, containers.ProgramLink)
 	})
@@ -56,7 +55,7 @@ func TestClusterJobsSurviveAKilledMasterAndKeepFinishedTasks(t *testing.T) {
 }
 
 func TestClusterJobsSurviveAKilledDataNode(t *testing.T) {
-	b := survive(t, "reducer", "", func(b yarnBox, _, other string) {
+	b := survive(t, "", func(b yarnBox, _, other string) {
 		b.on.Revive(other, cluster.DataNode)
 		b.kill(other, cluster.DataNode)
 	})
@@ -64,7 +63,7 @@ func TestClusterJobsSurviveAKilledDataNode(t *testing.T) {
 }
 
 func TestClusterJobsSurviveAKilledNodeManager(t *testing.T) {
-	b := survive(t, "reducer", "", func(b yarnBox, _, other string) {
+	b := survive(t, "", func(b yarnBox, _, other string) {
 		b.on.Revive(other, cluster.NodeManager)
 		b.kill(other, cluster.NodeManager)
 		b.kill(other, containers.ProgramLink)

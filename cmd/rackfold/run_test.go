@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -19,7 +20,7 @@ steps:
   join:
     input: [step:left, step:right]
     output: out/${params.day}
-    <<: &step {files: step.sh, mapper: step.sh, numReduceTasks: 0, cmdenv: [BOX=@BOX@]}
+    <<: &step {files: step.sh, mapper: step.sh, numReduceTasks: 0, cmdenv: [PARENT=x@BOX@]}
   top: {input: in, <<: *step}
   left: {input: "step:top", <<: *step, files: [step.sh, left.txt]}
   right:
@@ -29,6 +30,7 @@ steps:
     <<: *step
 `
 	stepScript = `#!/bin/sh
+BOX=${PARENT#x} # a variable that named the box would make all its files code
 : > "$BOX/ran-$mapreduce_job_name"
 while [ -e "$BOX/stall-$mapreduce_job_name" ]; do sleep 0.05; done
 [ ! -e "$BOX/fail-$mapreduce_job_name" ] && sed "s/\t*$/ $mapreduce_job_name/"
@@ -124,12 +126,19 @@ func TestEachChangeRerunsItsStepAndThoseAfter(t *testing.T) {
 
 func TestAFileThatACommandNamesIsCode(t *testing.T) {
 	t.Parallel()
-	b := newStreamBox(t, "in", "a\n", "my tools/edit.sed", "s/a/b/")
-	b.Write("p.yaml", fmt.Sprintf("steps:\n  only:\n    input: in\n    output: out\n    mapper: sh -c \"cat | sed -f '%s'\"\n", b.Path("my tools/edit.sed")))
-	b.Run(0, "run", "p.yaml")
-	b.Write("my tools/edit.sed", "s/a/c/")
-	b.Run(0, "run", "p.yaml")
-	b.WantOutput("out", "c\t\n")
+	for _, mapper := range []string{
+		`sh -c "cat | sed -f '@/my tools/edit.sed'"`, `sed -f@/link/edit.sed`, `sh -c "sed -f @/link/*"`, `sh -c "cd @/link; sed -f edit.sed"`,
+		"sh -c 'sed -f $F'\n    cmdenv: {F: @/link/edit.sed}",
+	} {
+		b := newStreamBox(t, "in", "a\n", "my tools/edit.sed", "s/a/b/")
+		b.Must(os.Symlink("my tools", b.Path("link")))
+		b.Write("p.yaml", "steps:\n  only:\n    input: in\n    output: out\n    mapper: "+strings.ReplaceAll(mapper, "@", b.Dir))
+		b.Run(0, "run", "p.yaml")
+		b.Run(0, "run", "p.yaml").Says("Skipping")
+		b.Write("my tools/edit.sed", "s/a/c/")
+		b.Run(0, "run", "p.yaml")
+		b.WantOutput("out", "c\t\n")
+	}
 }
 
 func TestAKillAtEachStepIsResumed(t *testing.T) {
@@ -158,7 +167,7 @@ func TestAKillAtEachStepIsResumed(t *testing.T) {
 func TestAGraphReplacesOnlyItsOwnOutput(t *testing.T) {
 	t.Parallel()
 	b := newDiamond(t)
-	b.streamBox.run(0, "-output right/monday -mapper cat")
+	b.run(0, "-output right/monday -mapper cat")
 	b.runs(5, "", "").Says("right/monday already exists")
 	b.runs(0, "--overwrite", "join left right top")
 	b.runs(0, "day=tuesday", "join left right top")
@@ -224,5 +233,68 @@ func TestAPipelinesFaultsHaveLineAndColumn(t *testing.T) {
 		b := newStreamBox(t, "in", "a\n", "p.yaml", text)
 		b.Run(1, "run", "p.yaml").Says("^rackfold run: p.yaml:" + want)
 		b.WantNone("out")
+	}
+}
+
+const waitingReader = `params:
+  day:
+steps:
+  clean: {input: "in/${params.day}", mapper: cat, output: work}
+  report:
+    input: step:clean
+    mapper: sh -c "touch $BOX/started; while [ -e $BOX/stall ]; do sleep 0.05; done; cat"
+    output: report/${params.day}
+`
+
+func TestWhatARunStillReadsIsNotReplacedUnnoticed(t *testing.T) {
+	t.Parallel()
+	b := newStreamBox(t, "in/1", "one\n", "in/2", "two\n", "stall", "", "p.yaml", waitingReader)
+	start := func(args ...string) *sandbox.Process {
+		p := b.Command(append([]string{"run", "p.yaml", "day=1"}, args...)...)
+		b.Must(errors.Join(os.RemoveAll(b.Path("started")), p.Start()))
+		b.awaitFile("started")
+		return p
+	}
+	first, second := start(), b.Command("run", "p.yaml", "day=2")
+	b.want("the second is refused", second.Run() != nil, true)
+	second.Says("output work: .*in use by another run")
+	b.Must(os.Remove(b.Path("stall")))
+	first.Exit(0)
+	b.WantOutput("report/1", "one\t\n")
+
+	b.Write("stall", "")
+	first = start("--rerun", "report") // which reuses work, and so does not lock it
+	b.Must(b.Command("run", "p.yaml", "day=2", "--until", "clean").Run())
+	b.Must(os.Remove(b.Path("stall")))
+	first.Exit(1).Says("its input work has been changed during this run")
+}
+
+func TestRunsThatStartTogetherLeaveTheGraphUsable(t *testing.T) {
+	t.Parallel()
+	b := newStreamBox(t, "p.yaml", "steps:\n  a: {input: in}\n  b: {input: 'step:a', output: out}\ndefaults: {mapper: cat}")
+	for round := range 12 {
+		b.Write("in", fmt.Sprintln(round))
+		first, second := b.Command("run", "p.yaml"), b.Command("run", "p.yaml")
+		b.Must(errors.Join(first.Start(), second.Start()))
+		_, _ = first.Wait(), second.Wait() // either may be refused
+		b.Run(0, "run", "p.yaml")
+		b.WantOutput("out", fmt.Sprint(round, "\t\n"))
+	}
+}
+
+func TestAGlobOrAFolderOverAnotherStepsOutputWaitsForIt(t *testing.T) {
+	t.Parallel()
+	for _, input := range []string{"days/*", "'d*/{1,2}/part-*'", "days\n    settings: {mapreduce.input.fileinputformat.input.dir.recursive: true}"} {
+		text := "params: {day: 1}\ndefaults: {mapper: cat}\nsteps:\n  daily:\n    input: in/${params.day}\n    output: days/${params.day}\n  total:\n    output: total\n    input: " + input
+		b := newStreamBox(t, "in/1", "one\n", "in/2", "two\n", "p.yaml", text)
+		b.Run(1, "run", "p.yaml").Says(`step "total" reads .* does not wait for it`)
+		b.Write("p.yaml", text+"\n    after: daily")
+		b.Run(0, "run", "p.yaml")
+		b.Run(0, "run", "p.yaml", "day=2")
+		b.WantOutput("total", "one\t\ntwo\t\n")
+		b.Run(0, "run", "p.yaml", "day=2").Says(`Skipping "total"`)
+		b.Write("days/1/part-00000", "uno\n")
+		b.Run(0, "run", "p.yaml", "day=2")
+		b.WantOutput("total", "two\t\nuno\t\n")
 	}
 }

@@ -26,7 +26,7 @@ import (
 const (
 	// numbersPerCluster packs an application's two numbers into a job's first, which makes it unique in the cluster.
 	numbersPerCluster = 1_000_000
-	// LogsFile, in a run's history, has its attempts' logs one after another.
+	// LogsFile lies in a run's history, and has its attempts' logs one after another.
 	LogsFile = "logs.txt"
 
 	ticketFile, profilesFile = "ticket", "profiles"

@@ -35,7 +35,7 @@ var hdfsURI = regexp.MustCompile(`(?is)^hdfs:(?://([^/]*)|/)(.*)$`)
 // Resolve takes a path with no scheme to be on fs.defaultFS.
 func (t *Table) Resolve(written string) (string, error) {
 	standard, uri := hdfsURI.FindStringSubmatch(settings.DefaultFS.Get(t.Settings)), hdfsURI.FindStringSubmatch(written)
-	authority := ""
+	var authority string
 	switch {
 	case uri != nil && uri[1] != "":
 		authority, written = uri[1], "/"+uri[2]

@@ -82,8 +82,11 @@ func Read(file io.Reader, params map[string]string) (File, error) {
 	}
 	tree, err := parser.ParseBytes([]byte(strings.ReplaceAll(string(data), "\r\n", "\n")), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		at := syntax.GetToken().Position
-		return File{}, Text{"", at.Line, at.Column}.Errorf("this is not valid YAML: %s; a value with \": \", or that starts with a sign, needs quotes", syntax.GetMessage())
+		at, hint := syntax.GetToken().Position, "; indent with spaces, and quote a value that has a colon or starts with a sign"
+		if strings.Contains(syntax.GetMessage(), "already defined") {
+			hint = ""
+		}
+		return File{}, Text{"", at.Line, at.Column}.Errorf("this is not valid YAML: %s%s", syntax.GetMessage(), hint)
 	} else if err != nil {
 		return File{}, Error{start, err}
 	}
@@ -112,8 +115,8 @@ var stepName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]*$`)
 func (r *reader) file(root ast.Node, params map[string]string) (f File) {
 	sections := map[string]ast.Node{}
 	for _, e := range r.entries(root, "the file", 0) {
-		if sections[e.key.Value] = e.value; !slices.Contains([]string{"params", "settings", "steps"}, e.key.Value) {
-			r.fail(e.key, "there is no section %q; there are params, settings and steps", e.key.Value)
+		if sections[e.key.Value] = e.value; !slices.Contains([]string{"params", "settings", "defaults", "steps"}, e.key.Value) {
+			r.fail(e.key, "there is no section %q; there are params, settings, defaults and steps", e.key.Value)
 		}
 	}
 	r.readParams(sections["params"], params)
@@ -125,7 +128,7 @@ func (r *reader) file(root ast.Node, params map[string]string) (f File) {
 			r.fail(e.key, "a step's name may have only letters, digits, _, - and .")
 		}
 		step := Step{Name: e.key}
-		for _, option := range r.entries(e.value, "a step", 0) {
+		for _, option := range withFallback(r.entries(e.value, "a step", 0), r.entries(sections["defaults"], "defaults", 0)) {
 			values := r.list(option.value, option.key.Value)
 			step.Options = append(step.Options, Option{option.key, values})
 		}
@@ -200,12 +203,22 @@ func (r *reader) entries(node ast.Node, what string, depth int) (entries []entry
 	var merged []entry
 	for _, pair := range mapping.Values {
 		if pair.Key.IsMergeKey() {
-			merged = append(merged, r.entries(pair.Value, "<<", depth+1)...)
+			sources := []ast.Node{pair.Value}
+			if several, ok := pair.Value.(*ast.SequenceNode); ok {
+				sources = several.Values
+			}
+			for _, source := range sources {
+				merged = withFallback(merged, r.entries(source, "<<", depth+1))
+			}
 		} else {
 			entries = append(entries, entry{textOf(pair.Key), pair.Value})
 		}
 	}
-	for _, e := range merged {
+	return withFallback(entries, merged)
+}
+
+func withFallback(entries, fallback []entry) []entry {
+	for _, e := range fallback {
 		if !slices.ContainsFunc(entries, func(own entry) bool { return own.key.Value == e.key.Value }) {
 			entries = append(entries, e)
 		}
@@ -251,7 +264,12 @@ func (r *reader) scalar(node ast.Node, option string) Text {
 			text.Value = ""
 		}
 	default:
-		r.fail(text, "%s takes text here; a value that starts with a sign needs quotes", option)
+		r.fail(text, "%s takes text here, with nothing nested; a value that starts with a sign needs quotes", option)
+	}
+	for name := range r.params {
+		if (option == "input" || option == "output") && strings.Contains(text.Value, "${"+name+"}") {
+			r.fail(text, "write the parameter as ${params.%s}", name)
+		}
 	}
 	text.Value = reference.ReplaceAllStringFunc(text.Value, func(match string) string {
 		name := reference.FindStringSubmatch(match)[1]

@@ -34,6 +34,8 @@ type Job struct {
 	Listed [][]storage.Info
 	// After has the places in the plan of the jobs that must succeed first.
 	After []int
+	// Reads has those of them, or of theirs, whose output its Late paths reach.
+	Reads []int
 	// Output is a folder, and Keep a channel for the client to read. A job has at most one of the two.
 	Output   string
 	Keep     int

@@ -27,8 +27,8 @@ type Step struct {
 	Dir string
 	// Record is the earlier run's if that is reused, and else the start of this one's.
 	Record Record
-	// Supersedes is set if the history has a result of it.
-	Supersedes bool
+	// Last is the job whose result the history had when this was decided, if any.
+	Last ids.Job
 }
 
 // RecordVersion rises only when an older reader would misread a Record.

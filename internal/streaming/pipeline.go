@@ -138,7 +138,7 @@ func (p Pipeline) compile(file pipeline.File, store *mount.Table) (steps []step,
 			warnings = append(warnings, fmt.Sprintf("step %s: %s", name, warning))
 		}
 		job := byName[name].Job
-		job.After, job.Passes = after, job.Output == ""
+		job.After, job.Passes, job.Code = after, job.Output == "", compiled[name].code(l.ships)
 		jobs = append(jobs, job)
 	}
 	ordered, err := plan.Order(jobs)
@@ -193,6 +193,10 @@ func (p Pipeline) readStep(s pipeline.Step, names []string) (l *line, after []in
 	return l, after, nil
 }
 
+var keysOfTheRun = []string{
+	settings.Framework.Name, settings.DefaultFS.Name, settings.Queue.Name, settings.Priority.Name, settings.Tags.Name, settings.NodeLabel.Name, settings.MasterMemoryMB.Name,
+}
+
 // apply gives an option one value.
 func (p Pipeline) apply(name string, o option, value pipeline.Text, waitFor func(string) error) (err error) {
 	text := value.Value
@@ -212,8 +216,8 @@ func (p Pipeline) apply(name string, o option, value pipeline.Text, waitFor func
 		if err := checkSetting(value); err != nil {
 			return err
 		}
-		if key, _, _ := strings.Cut(text, "="); key == settings.Framework.Name || key == settings.DefaultFS.Name {
-			err = fmt.Errorf("%s holds for all steps; set it under the file's own settings:", key)
+		if key, _, _ := strings.Cut(text, "="); slices.Contains(keysOfTheRun, key) {
+			err = fmt.Errorf("%s holds for all steps; move it to the file's own settings", key)
 		}
 	case "numReduceTasks":
 		err = (settings.Settings{}).Set(settings.Reduces.Name, text)
@@ -222,12 +226,21 @@ func (p Pipeline) apply(name string, o option, value pipeline.Text, waitFor func
 			err = fmt.Errorf("a step's %s cannot be %s", name, text)
 		}
 		for piece := range strings.SplitSeq(text, ",") {
-			if step, found := strings.CutPrefix(piece, plan.StepPrefix); found && err == nil {
+			switch step, found := strings.CutPrefix(piece, plan.StepPrefix); {
+			case err != nil:
+			case found:
 				err = waitFor(step)
+			case strings.HasPrefix(piece, " "):
+				err = fmt.Errorf("%q starts with a space; write several paths as a list, in [ ]", piece)
+			case strings.HasPrefix(piece, "~/"):
+				err = errors.New("no shell expands ~ here; write the whole path")
 			}
 		}
 	case "files", "file", "archives", "cacheFile", "cacheArchive", "conf":
-		text = besideFile(p.File, text)
+		if err := o.set(besideFile(p.File, text)); err != nil {
+			return value.Errorf("%w (files are taken before any step runs, from beside this one)", err)
+		}
+		return nil
 	}
 	if err == nil {
 		err = o.set(text)

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/client"
@@ -71,35 +68,8 @@ func (l *line) step(name string, s spec, set settings.Settings) (step, error) {
 	return step{plan.Job{
 		Name: name, Output: s.Output, Settings: settings.Settings{settings.JobName.Name: name}.With(set), Body: j.body(),
 		Inputs:     []plan.Input{{Path: s.Inputs[0], More: s.Inputs[1:], Splitting: j.input.splitting}},
-		Definition: fmt.Sprintf("%#v %#v", s, l.ships), Code: j.code(l.ships),
+		Definition: fmt.Sprintf("%#v %#v", s, l.ships),
 	}, jobSource{s, set}, l.ships}, nil
-}
-
-var pathLike = regexp.MustCompile(`[^\s"'|;&<>()=,:$` + "`" + `]+`)
-
-// code returns the shipped files, and each file or program that a command names, even inside sh -c.
-func (j *job) code(ships []ship.File) (paths []string) {
-	for _, file := range ships {
-		paths = append(paths, storage.Qualified(file.Path))
-	}
-	for _, c := range j.commands {
-		names := pathLike.FindAllString(c.line, -1)
-		for _, w := range c.words {
-			names = append(names, w.text)
-			for _, inner := range splitCommand(w.text) {
-				names = append(names, inner.text)
-			}
-		}
-		for _, name := range names {
-			if !strings.Contains(name, "/") && !slices.Contains(j.Links, name) {
-				name, _ = exec.LookPath(name) // most words are no program
-			}
-			if filepath.IsAbs(name) && isFile(name) {
-				paths = append(paths, storage.Qualified(name))
-			}
-		}
-	}
-	return paths
 }
 
 // newRequest takes steps that are in order.

@@ -16,6 +16,7 @@ import (
 	"github.com/rackfold/rackfold/internal/record/format"
 	"github.com/rackfold/rackfold/internal/scratch"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/wire"
 )
 
@@ -26,6 +27,7 @@ type runningJob struct {
 	errors  map[ids.Attempt]string
 	hosts   map[ids.Attempt]sched.Host
 	ledger  *driver.Ledger // nil until it is submitted
+	lock    storage.Stage  // nil unless lockStep has taken one
 	bad     int            // the results' bad records
 	ended   bool
 	err     error
@@ -37,9 +39,9 @@ func newRunningJob(id ids.Job, job *Job) *runningJob {
 
 // claimAll takes every output or none, before anything of an earlier run is touched.
 func (c *coordinator) claimAll() (err error) {
-	for _, stage := range []func(*runningJob) error{c.preflight, c.claim, c.beginStep} {
+	for _, stage := range []func(*runningJob) error{c.preflight, c.claim, c.lockStep, c.confirmStep, c.beginStep} {
 		for _, j := range c.jobs {
-			if err == nil && j.Fate() == plan.Run {
+			if err == nil && j.Fate() != plan.Hold {
 				err = stage(j)
 			}
 		}
@@ -53,7 +55,7 @@ func (c *coordinator) claimAll() (err error) {
 }
 
 func (c *coordinator) preflight(j *runningJob) error {
-	if j.Body.Preflight == nil {
+	if j.Body.Preflight == nil || j.Fate() != plan.Run {
 		return nil
 	}
 	err := j.Body.Preflight(c.Shipped)
@@ -82,11 +84,14 @@ func (c *coordinator) claim(j *runningJob) error {
 	return scratch.Explain(err, c.Scratch.Dirs...)
 }
 
-func (j *runningJob) release() error {
-	if j.output == nil {
-		return nil
+func (j *runningJob) release() (err error) {
+	if j.output != nil {
+		err = j.output.Release()
 	}
-	return j.output.Release()
+	if j.lock != nil {
+		err, j.lock = errors.Join(err, j.lock.Release()), nil
+	}
+	return err
 }
 
 // outline is what is known of a job before its tasks are planned.
@@ -139,6 +144,9 @@ func (c *coordinator) commit(j *runningJob) {
 }
 
 func (c *coordinator) publish(j *runningJob) error {
+	if err := c.confirmReads(j); err != nil {
+		return err
+	}
 	files, err := c.keepBadRecords(j)
 	if err != nil {
 		return scratch.Explain(err)
@@ -180,7 +188,9 @@ func (c *coordinator) abort(j *runningJob, cause *ids.Attempt) {
 }
 
 func (c *coordinator) end(j *runningJob, how events.Type, err error) {
-	_ = j.release() // the next run aimed at this output clears what is left
+	if j.Step == nil { // else later jobs may read it, so it stays ours until the run ends
+		_ = j.release() // the next run aimed at this output clears what is left
+	}
 	j.ended, j.err, c.jobEnded = true, err, true
 	c.discardScratch(j)
 	event := events.Event{Type: how, Job: j.id, Counters: j.totals()}

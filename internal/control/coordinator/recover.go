@@ -79,13 +79,9 @@ func (c *coordinator) restoreDone(j *runningJob) {
 	for task, result := range j.past.results {
 		j.results[task.Kind][task.Number] = &result.Report
 	}
-	if j.ended = true; j.past.succeeded {
-		return
+	if j.ended = true; !j.past.succeeded {
+		c.end(j, events.JobSucceeded, nil)
 	}
-	if stage, err := c.Store.Stage(j.past.plan.Output); err == nil {
-		_ = stage.Release() // else the next run aimed at this output clears it
-	}
-	c.end(j, events.JobSucceeded, nil)
 }
 
 // recoverable returns the results that still hold. They depend on each other, so it is all or none.

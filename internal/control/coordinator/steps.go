@@ -23,12 +23,60 @@ func (c *coordinator) makeStepDir(j *runningJob) error {
 	return c.Store.MakeFolder(j.Step.Dir)
 }
 
-// beginStep voids the last result of a job that is to run again. The run must hold all its outputs.
-func (c *coordinator) beginStep(j *runningJob) (err error) {
-	if j.Step == nil || j.past != nil {
+// lockStep keeps other runs from a step's data, and from an output that an earlier master has published.
+func (c *coordinator) lockStep(j *runningJob) (err error) {
+	var place string
+	switch {
+	case j.done && j.past.plan.Output != "":
+		place = j.past.plan.Output
+	case j.Step != nil && (j.Passes || j.Output == ""):
+		place = j.Step.Dir
+	default:
 		return nil
 	}
-	if j.Step.Supersedes {
+	if err = c.Scratch.NoteStage(place); err == nil {
+		j.lock, err = c.Store.Stage(place)
+	}
+	if err != nil {
+		return fmt.Errorf("the data of step %q: %w", j.Job.Job.Name, err)
+	}
+	return nil
+}
+
+// confirmStep sees that no run has come between the client's decision and our locks.
+func (c *coordinator) confirmStep(j *runningJob) error {
+	if j.Step == nil || c.Application != nil && c.FirstTry > 0 {
+		return nil
+	}
+	now, err := c.History.Record(j.Step.Key)
+	if err == nil && now.Job != j.Step.Last {
+		err = fmt.Errorf("another run has just been at step %q; run this one again", j.Job.Job.Name)
+	}
+	return err
+}
+
+// confirmReads sees that the reused outputs are still as they were. They are not locked, so that runs can share them.
+func (c *coordinator) confirmReads(j *runningJob) error {
+	for _, place := range j.Reads {
+		if writer := c.jobs[place]; writer.Fate() == plan.Reuse {
+			dir, err := c.Store.Resolve(writer.Output)
+			if err == nil {
+				dir, err = c.Store.RealPath(dir)
+			}
+			if err != nil || !commit.Holds(c.Store, dir, writer.Step.Record.Files) {
+				return fmt.Errorf("its input %s has been changed during this run; run it again", writer.Output)
+			}
+		}
+	}
+	return nil
+}
+
+// beginStep voids the last result of a job that is to run again. The run must hold all its outputs.
+func (c *coordinator) beginStep(j *runningJob) (err error) {
+	if j.Step == nil || j.Fate() != plan.Run || j.past != nil {
+		return nil
+	}
+	if j.Step.Last != (ids.Job{}) {
 		err = c.History.SaveRecord(j.Step.Key, j.Step.Record)
 	}
 	if err == nil && !j.Passes {
@@ -93,7 +141,7 @@ func (c *coordinator) announce() {
 			event.Type, event.Counters = events.JobReused, j.Step.Record.Counters
 			j.reuse()
 		}
-		if j.past == nil && (len(c.jobs) > 1 || j.ended) {
+		if j.past == nil && j.Fate() != plan.Hold && len(c.jobs) > 1 {
 			c.History.Log.Record(event)
 		}
 	}
@@ -113,14 +161,20 @@ func (j *runningJob) reuse() {
 	j.results[ids.Reduce] = reports
 }
 
-// finishSteps keeps only the data that a later run could use.
+// finishSteps keeps only the data that a later run could use, and then lets other runs in.
 func (c *coordinator) finishSteps() {
 	for _, j := range c.jobs {
+		if j.Passes && j.output != nil {
+			_ = j.output.Release() // its stage lies in the step's folder
+		}
 		if j.err != nil && j.Step != nil {
 			_ = c.Store.Remove(j.Step.Dir) // else a later sweep has it
 		}
 	}
 	if !slices.ContainsFunc(c.jobs, func(j *runningJob) bool { return j.err != nil }) {
 		resume.Finish(c.Store, c.specs())
+	}
+	for _, j := range c.jobs {
+		_ = j.release() // the next run aimed at it clears what is left
 	}
 }

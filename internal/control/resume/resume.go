@@ -41,7 +41,6 @@ type graph struct {
 	// These are by job.
 	outputs  []string // real paths
 	lineages [][]bool
-	reads    [][]int // the jobs whose output it reads
 	earlier  []plan.Record
 	// code has the sums of its files, by path.
 	code map[string][]byte
@@ -50,7 +49,7 @@ type graph struct {
 // Decide gives the jobs their Steps, and lists their input. It changes no file.
 func (place Place) Decide(p *plan.Plan, wishes Wishes) error {
 	n := len(p.Jobs)
-	g := &graph{p, place, make([]string, n), make([][]bool, n), make([][]int, n), make([]plan.Record, n), map[string][]byte{}}
+	g := &graph{p, place, make([]string, n), make([][]bool, n), make([]plan.Record, n), map[string][]byte{}}
 	for _, name := range append(slices.Clip(wishes.Rerun), wishes.Until) {
 		if name != "" && g.find(name) < 0 {
 			return fmt.Errorf("there is no step %q; there are %q", name, g.names())
@@ -60,6 +59,12 @@ func (place Place) Decide(p *plan.Plan, wishes Wishes) error {
 		return err
 	}
 	g.placeSteps()
+	for _, file := range g.SideFiles {
+		if writer := g.writerOf(file); writer >= 0 {
+			return fmt.Errorf("%s is in the output of step %q, but side files and shipped files are taken before any step runs; join with that data, or make it in a run of its own",
+				file, g.Jobs[writer].Name)
+		}
+	}
 	for i := range g.Jobs {
 		job := &g.Jobs[i]
 		if wishes.Until != "" && !g.lineages[g.find(wishes.Until)][i] {
@@ -145,46 +150,6 @@ func (g *graph) realPath(written string) string {
 	return resolved
 }
 
-// link finds the paths of a job's input that other jobs write, and lists the rest.
-func (g *graph) link(i int) error {
-	job := &g.Jobs[i]
-	job.Inputs, job.Listed = slices.Clone(job.Inputs), nil
-	for n := range job.Inputs {
-		input := &job.Inputs[n]
-		var all, early []string
-		for _, list := range input.Paths() {
-			for _, path := range format.Patterns(g.Store, list) {
-				writer := slices.IndexFunc(g.Jobs, func(j plan.Job) bool { return path == plan.StepPrefix+j.Name && j.Output != "" })
-				if writer >= 0 {
-					path = storage.Qualified(g.outputs[writer])
-				} else if path != "" {
-					target := g.realPath(path)
-					writer = slices.IndexFunc(g.outputs, func(dir string) bool { return dir != "" && storage.Within(target, dir) })
-				}
-				switch all = append(all, path); {
-				case writer < 0 || writer == i:
-					early = append(early, path)
-				case !g.lineages[i][writer]:
-					return fmt.Errorf("step %q reads %s, which step %q writes, but does not wait for it; pass it that step's data, or run it after that step", job.Name, path, g.Jobs[writer].Name)
-				default:
-					input.Late, g.reads[i] = append(input.Late, path), append(g.reads[i], writer)
-				}
-			}
-		}
-		if input.Late != nil {
-			input.Path, input.More = all[0], all[1:]
-		} else {
-			early = input.Paths()
-		}
-		files, err := job.List(g.Store, early)
-		if err != nil {
-			return err
-		}
-		job.Listed = append(job.Listed, files)
-	}
-	return nil
-}
-
 // recall reads a job's last record, and starts its next.
 func (g *graph) recall(i int) (err error) {
 	step := g.Jobs[i].Step
@@ -193,10 +158,9 @@ func (g *graph) recall(i int) (err error) {
 		return fmt.Errorf("step %q: %w", g.Jobs[i].Name, err)
 	}
 	earlier, err := g.History.Record(step.Key)
-	if err != nil || earlier.Graph != g.Graph {
+	if step.Last = earlier.Job; err != nil || earlier.Graph != g.Graph {
 		return err
 	}
-	step.Supersedes = earlier.Job != (ids.Job{})
 	// A run may die between its record and its commit.
 	if g.earlier[i], step.Record.Replaced = earlier, earlier.Files; earlier.Files == nil || earlier.Replaced != nil && commit.Holds(g.Store, g.outputs[i], earlier.Replaced) {
 		step.Record.Replaced = earlier.Replaced
@@ -243,7 +207,7 @@ func (g *graph) settle(wanted int) {
 
 // needsData counts bad records too, since each output lists all that it lacks.
 func (g *graph) needsData(reader, writer int) bool {
-	return slices.Contains(g.reads[reader], writer) || g.lineages[reader][writer] && slices.ContainsFunc(g.earlier[writer].Data, func(file plan.DataFile) bool {
+	return slices.Contains(g.Jobs[reader].Reads, writer) || g.lineages[reader][writer] && slices.ContainsFunc(g.earlier[writer].Data, func(file plan.DataFile) bool {
 		return file.Channel == 0 || slices.ContainsFunc(g.Jobs[reader].Inputs, func(in plan.Input) bool { return in.Channel == file.Channel })
 	})
 }

@@ -38,6 +38,9 @@ func (g *graph) sign(i int) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if writer := g.writerOf(written); writer >= 0 && g.lineages[i][writer] { // it changes only when that runs
+			continue
+		}
 		if g.code[path] == nil {
 			if g.code[path], err = g.sumCode(path); err != nil {
 				return "", err

@@ -70,13 +70,14 @@ func (s *Scheduler) noteMisses(j *job, hosts []*host) {
 }
 
 // noteLocalStart restarts the wait as YARN's schedulers do, but only at a host's first map. Else one busy
-// host could keep all others idle for ever.
+// host could keep all others idle for ever. A cluster may grant a host's room a little at a time, which
+// ends when the host is full.
 func (j *job) noteLocalStart(h Host, now time.Duration) {
 	queue := j.near.on(h)
-	if !queue.used {
+	if queue.most == 0 || j.Asks && queue.running > queue.most {
 		j.wait, j.localAt = wait{}, now
 	}
-	queue.used, j.wait.servedSince = true, true
+	queue.most, j.wait.servedSince = max(queue.most, queue.running, 1), true
 }
 
 // mayLeave reports whether a map may start at a place away from its input, and fills in why.

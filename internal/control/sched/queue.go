@@ -47,8 +47,8 @@ type nearby struct {
 type hostQueue struct {
 	queue
 	running, reducing int32 // the job's maps and reducers on the host
-	// used is set once a map has been node-local there.
-	used bool
+	// most is the most maps that have run there at once, from the first node-local one on.
+	most int32
 }
 
 func (n *nearby) on(h Host) *hostQueue { return element(&n.hosts, int32(h)) }

@@ -149,8 +149,9 @@ type NamedFile struct {
 
 // A file's types, and the visibility under which one user's applications share it.
 const (
-	Archive, PlainFile = 1, 2
-	Private            = 2
+	Archive   = 1
+	PlainFile = 2
+	Private   = 2
 )
 
 // Submission is an application.

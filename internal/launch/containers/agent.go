@@ -65,7 +65,7 @@ func (c *Container) ServeAsAgent() (err error) {
 		return fmt.Errorf("call the ApplicationMaster: %w", err)
 	}
 	a.link = wire.NewConn[toAgent, fromAgent](conn)
-	a.tell(fromAgent{Container: c.Brief.Container})
+	a.tell(fromAgent{Container: c.Container})
 	for {
 		switch message, broken := a.link.Receive(); {
 		case broken != nil:

@@ -183,7 +183,7 @@ func (o *Output) Begin() (err error) {
 	if o.stage, err = o.store.Stage(o.Dir); err != nil {
 		return fmt.Errorf("output %s: %w", o.options.Path, err)
 	}
-	return nil
+	return o.checkExisting() // another run may have just finished
 }
 
 // AttemptDir is where an attempt writes. Nothing there is seen unless Commit is given it.

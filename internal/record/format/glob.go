@@ -26,10 +26,46 @@ func IsGlob(pattern string) bool { return strings.ContainsAny(pattern, `*?[{\`) 
 // Glob returns the sorted matches of one of Hadoop's patterns, in which ** is the same as *.
 func Glob(store storage.Store, pattern string) ([]storage.Info, error) {
 	var matches []storage.Info
+	err := eachChoice(store, pattern, func(dir string, names []string) (err error) {
+		matches, err = walk(store, dir, names, matches)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(matches, func(a, b storage.Info) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(matches, func(a, b storage.Info) bool { return a.Path == b.Path }), nil
+}
+
+// Reaches reports whether an input could name a file in a folder, which need not exist yet. That is a real path.
+func Reaches(store storage.Store, input, folder string, recursive bool) (reaches bool) {
+	visit := func(dir string, names []string) error {
+		dir, _ = store.RealPath(dir) // one that fails reaches nothing
+		below, isBelow := strings.CutPrefix(folder, strings.TrimSuffix(dir, "/")+"/")
+		for level, name := range strings.Split(below, "/") {
+			if level < len(names) {
+				matches, _ := doublestar.Match(names[level], name)
+				isBelow = isBelow && matches
+			}
+			isBelow = isBelow && (level < len(names)-1 || (level < len(names) || recursive) && !hidden(storage.Info{Path: name}))
+		}
+		reaches = reaches || dir != "" && (isBelow || storage.Within(dir, folder))
+		return nil
+	}
+	if resolved, err := store.Resolve(input); err == nil {
+		if _ = visit(resolved, nil); IsGlob(input) {
+			_ = eachChoice(store, input, visit) // listing it reports a fault
+		}
+	}
+	return reaches
+}
+
+// eachChoice expands braces, and visits each result as a folder and one pattern for each level below it.
+func eachChoice(store storage.Store, pattern string, visit func(dir string, names []string) error) error {
 	pending := []string{pattern}
 	for expanded := 0; len(pending) > 0; expanded++ {
 		if expanded > maxAlternatives {
-			return nil, fmt.Errorf("its braces give more than %d paths", maxAlternatives)
+			return fmt.Errorf("its braces give more than %d paths", maxAlternatives)
 		}
 		pattern, pending = pending[0], pending[1:]
 		// Braces may hold slashes, so they go first.
@@ -42,15 +78,14 @@ func Glob(store storage.Store, pattern string) ([]storage.Info, error) {
 		// Only what the user wrote is a pattern, not the working folder's name.
 		base, rest := doublestar.SplitPattern(pattern)
 		dir, err := store.Resolve(strings.NewReplacer(`\\`, `\`).Replace(base))
-		if err != nil {
-			return nil, err
+		if err == nil {
+			err = visit(dir, strings.Split(rest, "/"))
 		}
-		if matches, err = walk(store, dir, strings.Split(rest, "/"), matches); err != nil {
-			return nil, err
+		if err != nil {
+			return err
 		}
 	}
-	slices.SortFunc(matches, func(a, b storage.Info) int { return cmp.Compare(a.Path, b.Path) })
-	return slices.CompactFunc(matches, func(a, b storage.Info) bool { return a.Path == b.Path }), nil
+	return nil
 }
 
 // walk appends what names, one pattern for each level, match below dir.

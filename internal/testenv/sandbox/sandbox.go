@@ -35,8 +35,11 @@ type Box struct {
 // New makes a box that holds files, given as name, content, name, content.
 func New(t *testing.T, files ...string) *Box {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	b := &Box{Dir: dir, t: t}
+	b := &Box{t: t}
+	dir, err := os.MkdirTemp("", "box") // t.TempDir keeps the commas of a test's name, which would make a path a list
+	b.Must(err)
+	t.Cleanup(func() { b.Must(os.RemoveAll(dir)) })
+	b.Dir, err = filepath.EvalSymlinks(dir)
 	b.Must(err)
 	for file := range slices.Chunk(files, 2) {
 		b.Write(file[0], file[1])
