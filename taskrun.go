@@ -6,6 +6,7 @@ import (
 
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/pulse"
+	"github.com/rackfold/rackfold/internal/record/run"
 	"github.com/rackfold/rackfold/internal/task"
 )
 
@@ -29,6 +30,7 @@ func asBody(s *site) func(*task.Attempt) error {
 	return func(attempt *task.Attempt) (err error) {
 		t := &taskRun{Attempt: attempt, position: nowhere, site: s, counters: map[counters.Key]*Counter{}}
 		t.ctx, t.cancel = context.WithCancelCause(attempt.Context)
+		attempt.NameKey = t.nameKey
 		defer func() {
 			if value := recover(); value != nil {
 				t.fail(panicError(value))
@@ -45,6 +47,14 @@ func asBody(s *site) func(*task.Attempt) error {
 		}
 		return nil
 	}
+}
+
+// nameKey is called only within a key's values.
+func (t *taskRun) nameKey(*run.Record) string {
+	if t.key == nil {
+		return ""
+	}
+	return t.key()
 }
 
 func (t *taskRun) countInput() {

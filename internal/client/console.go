@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -183,10 +182,9 @@ func (c *console) finish(event events.Event) {
 func (j *jobView) lacking(task ids.Task) string {
 	switch task.Kind {
 	case ids.Map:
-		first := j.plan.Splits[task.Number]
 		var names []string
-		for _, split := range append([]events.Split{first}, first.Then...) {
-			names = append(names, fmt.Sprintf("%s:%d+%d", cmp.Or(events.Path(split.File), "rows"), split.Start, split.Length))
+		for _, split := range j.plan.Splits[task.Number].All() {
+			names = append(names, split.String())
 		}
 		return "the output lacks the records of " + strings.Join(names, ", ")
 	case ids.Reduce:

@@ -1,26 +1,20 @@
-// Package jobtool is `rackfold job`. It reads the event logs, so running and finished jobs look alike.
+// Package jobtool is the verbs that look at jobs: job, doctor, ui and replay. They read the event logs, so
+// running and finished jobs look alike.
 package jobtool
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/rackfold/rackfold/internal/admin"
-	"github.com/rackfold/rackfold/internal/application"
-	"github.com/rackfold/rackfold/internal/control/history"
 	"github.com/rackfold/rackfold/internal/hadoop/yarn"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/insight/model"
 	"github.com/rackfold/rackfold/internal/mount"
-	"github.com/rackfold/rackfold/internal/storage"
 )
 
 const (
@@ -30,22 +24,17 @@ const (
 )
 
 type tool struct {
-	ctx   context.Context
-	store *mount.Table
-	local history.History
-	home  *application.Home // nil unless the settings name a cluster
-	out   io.Writer
+	*Archive
+	out io.Writer
 }
 
 // Run takes the arguments after "job".
-func Run(ctx context.Context, store *mount.Table, args []string, out io.Writer) (err error) {
-	t := &tool{ctx: ctx, store: store, out: out}
-	if t.local, err = history.Find(store.Settings); err != nil {
+func Run(ctx context.Context, store *mount.Table, args []string, out io.Writer) error {
+	archive, err := Open(ctx, store)
+	if err != nil {
 		return err
 	}
-	if t.home, _ = application.FindHome(store); t.home != nil { // local jobs need no cluster
-		store.Gone = t.home.HasEnded
-	}
+	t := tool{archive, out}
 	switch line := strings.Join(args, " "); {
 	case line == "-list" || line == "-list all":
 		return t.list(len(args) > 1)
@@ -56,143 +45,93 @@ func Run(ctx context.Context, store *mount.Table, args []string, out io.Writer) 
 	case len(args) == 2 && args[0] == "-kill":
 		return t.with(args[1], t.kill)
 	case len(args) == 4 && args[0] == "-counter":
-		return t.with(args[1], func(j *job) error { return t.counter(j, args[2], args[3]) })
+		return t.with(args[1], func(j *model.Job) error { return t.counter(j, args[2], args[3]) })
 	default:
 		return admin.ErrUsage
 	}
 }
 
-// parseID takes a job's id, or an application's for its first job.
-func parseID(text string) (id ids.Job, err error) {
-	if app, ok := yarn.ParseApplicationID(text); ok {
-		return ids.Job{Started: application.Started(app), Number: 1}, nil
-	}
-	err = id.UnmarshalText([]byte(text))
-	return id, err
-}
-
-func (t *tool) with(text string, use func(*job) error) error {
-	id, err := parseID(text)
+func (t tool) with(id string, use func(*model.Job) error) error {
+	j, err := t.Job(id)
 	if err != nil {
 		return err
 	}
-	jobs, err := t.read(id.Started)
-	if err != nil {
-		return err
-	}
-	i := slices.IndexFunc(jobs, func(j *job) bool { return j.id == id })
-	if i < 0 {
-		return fmt.Errorf("the run of %s has no job %d, or has not started it", jobs[0].id, id.Number)
-	}
-	return use(jobs[i])
+	return use(j)
 }
 
-func (t *tool) list(all bool) error {
-	runs, err := t.local.Runs()
-	if t.home != nil {
-		more, clusterErr := t.home.Runs()
-		runs, err = append(runs, more...), cmp.Or(err, clusterErr)
+func (t tool) list(all bool) error {
+	runs, err := t.Runs()
+	earlier := max(len(runs)-runsListed, 0)
+	if all {
+		earlier = 0
 	}
-	slices.SortFunc(runs, func(a, b storage.Info) int {
-		return cmp.Or(a.Modified.Compare(b.Modified), cmp.Compare(a.Path, b.Path))
-	})
 	rows := []string{"JobId\tState\tStarted\tMap\tReduce\tWhere\tName"}
-	for i, run := range runs {
-		id, idErr := parseID(path.Base(run.Path))
-		if idErr != nil || !all && i < len(runs)-runsListed {
+	for _, started := range runs[earlier:] {
+		run := model.New(started)
+		if t.Update(run) != nil && run.Dir == "" { // -status tells why one cannot be read
 			continue
 		}
-		jobs, _ := t.read(id.Started) // -status tells why one cannot be read
-		for _, j := range jobs {
-			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d%%\t%d%%\t%s\t%q", j.id, j.state, cmp.Or(j.started, run.Modified).Local().Format(time.DateTime), j.progress.Map, j.progress.Reduce, j.where, j.plan.Name))
+		for _, j := range run.Jobs {
+			state, _ := j.State()
+			start := "-"
+			if !j.Start.IsZero() {
+				start = j.Start.Local().Format(time.DateTime)
+			}
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d%%\t%d%%\t%s\t%q", j.ID, state, start, j.Progress.Map, j.Progress.Reduce, run.Where, j.Plan.Name))
 		}
 	}
-	if !all && len(runs) > runsListed {
-		rows = append(rows, fmt.Sprintf("-list all has %d earlier runs too", len(runs)-runsListed))
+	if earlier > 0 {
+		rows = append(rows, fmt.Sprintf("-list all has %d earlier runs too", earlier))
 	}
 	return cmp.Or(admin.Table(t.out, rows...), err)
 }
 
-func (t *tool) status(j *job) error {
+func (t tool) status(j *model.Job) error {
+	state, why := j.State()
 	text := fmt.Sprintf("Job: %s\nJob name: %q\nJob state: %s\nRuns in: %s\nNumber of maps: %d\nNumber of reduces: %d\nmap() completion: %.2f\nreduce() completion: %.2f\n",
-		j.id, j.plan.Name, j.state, j.where, len(j.plan.Splits), j.plan.Reduces, float64(j.progress.Map)/100, float64(j.progress.Reduce)/100)
-	if j.why != "" {
-		text += "Reason: " + j.why + "\n"
+		j.ID, j.Plan.Name, state, j.Run.Where, len(j.Plan.Splits), j.Plan.Reduces, float64(j.Progress.Map)/100, float64(j.Progress.Reduce)/100)
+	if why != "" {
+		text += "Reason: " + why + "\n"
 	}
-	_, err := fmt.Fprintf(t.out, "%sHistory: %s\n%s", text, j.dir, j.totals())
+	_, err := fmt.Fprintf(t.out, "%sHistory: %s\n%s", text, j.Run.Dir, j.Totals())
 	return err
 }
 
-func (t *tool) counter(j *job, group, name string) error {
-	count, known := j.totals().Lookup(group, name)
+func (t tool) counter(j *model.Job, group, name string) error {
+	count, known := j.Totals().Lookup(group, name)
 	if !known {
-		return fmt.Errorf("%s has no counter %q in the group %q; -status lists them", j.id, name, group)
+		return fmt.Errorf("%s has no counter %q in the group %q; -status lists them", j.ID, name, group)
 	}
 	_, err := fmt.Fprintln(t.out, count)
 	return err
 }
 
 // kill stops a job's whole run.
-func (t *tool) kill(j *job) (err error) {
-	if !j.runIsAlive {
-		return fmt.Errorf("%s has already ended, as %s", j.id, j.state)
+func (t tool) kill(j *model.Job) (err error) {
+	if state, _ := j.State(); !j.Run.IsAlive() {
+		return fmt.Errorf("%s has already ended, as %s", j.ID, state)
 	}
-	if application.IsOnYARN(j.id.Started) {
-		err = t.home.Kill(t.ctx, j.application)
-	} else if err = t.local.AskToStop(j.id.Started); err == nil {
-		for start := time.Now(); t.local.IsRunning(j.id.Started); time.Sleep(20 * time.Millisecond) {
+	if app, onYARN := yarn.ParseApplicationID(j.Run.Where); onYARN {
+		err = t.home.Kill(t.ctx, app)
+	} else if err = t.local.AskToStop(j.ID.Started); err == nil {
+		for start := time.Now(); t.local.IsRunning(j.ID.Started); time.Sleep(20 * time.Millisecond) {
 			if time.Since(start) > killPatience {
-				return fmt.Errorf("%s has not stopped; is its client suspended?", j.id)
+				return fmt.Errorf("%s has not stopped; is its client suspended?", j.ID)
 			}
 		}
 	}
 	if err == nil {
-		_, err = fmt.Fprintln(t.out, "Killed job", j.id)
+		_, err = fmt.Fprintln(t.out, "Killed job", j.ID)
 	}
 	return err
 }
 
 // logs prints those of a job's whole run, or of one attempt.
-func (t *tool) logs(text string) error {
+func (t tool) logs(text string) error {
 	var attempt ids.Attempt
-	id, err := parseID(text)
-	wanted := func(string) bool { return true }
+	job, wanted := text, func(string) bool { return true }
 	if attempt.UnmarshalText([]byte(text)) == nil {
-		id, err, wanted = attempt.Task.Job, nil, func(name string) bool { return name == text }
+		job, wanted = attempt.Task.Job.String(), func(name string) bool { return name == text }
 	}
-	var jobs []*job
-	if err == nil {
-		jobs, err = t.read(id.Started)
-	}
-	if err != nil {
-		return err
-	}
-	if application.IsOnYARN(id.Started) {
-		if err = storage.Read(t.store, storage.Join(jobs[0].dir, application.LogsFile), func(r io.Reader) error { return t.copyLogs(r, wanted) }); errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		return err
-	}
-	files, err := t.store.List(storage.Join(jobs[0].dir, history.LogsFolder))
-	for _, file := range files {
-		if name := strings.TrimSuffix(path.Base(file.Path), ".log"); err == nil && file.Size > 0 && wanted(name) {
-			_, err = io.WriteString(t.out, application.LogHeading(name))
-			err = cmp.Or(err, storage.CopyTo(t.out, t.store, file.Path))
-		}
-	}
-	return err
-}
-
-func (t *tool) copyLogs(book io.Reader, wanted func(attempt string) bool) error {
-	lines, out := bufio.NewScanner(book), bufio.NewWriter(t.out)
-	lines.Buffer(nil, 1<<20)
-	for copying := false; lines.Scan(); {
-		if name := strings.Trim(lines.Text(), "=<> "); strings.HasPrefix(name, "attempt_") && application.LogHeading(name) == lines.Text()+"\n" {
-			copying = wanted(name)
-		}
-		if copying {
-			_, _ = fmt.Fprintln(out, lines.Text()) // Flush reports it
-		}
-	}
-	return cmp.Or(lines.Err(), out.Flush())
+	return t.with(job, func(j *model.Job) error { return t.copyLogs(t.out, j.Run, wanted) })
 }

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
@@ -75,6 +76,8 @@ type Attempt struct {
 	TableBytes int
 	// DistinctKeys is set by a Map that has collected no key twice.
 	DistinctKeys bool
+	// NameKey may be set by a Reduce whose keys do not print as they are sorted.
+	NameKey func(*run.Record) string
 
 	body    Body
 	store   storage.Store
@@ -85,6 +88,10 @@ type Attempt struct {
 	bad     badRecords
 	parts   []*format.Output
 	presort *sortbuf.Memory
+	probed  wire.Probed
+
+	work       wire.Work
+	phaseBegan time.Time
 
 	// What its reports tell:
 	progress   atomic.Uint64 // the bits of a float64

@@ -45,6 +45,10 @@ func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
 	if err := a.mapInput(a.Inputs[0], 2.0/3); err != nil {
 		return nil, err
 	}
+	stalled, merges := a.ring.Settle()
+	if a.enterEarlier(wire.Spilling, stalled); merges {
+		a.enter(wire.Merging)
+	}
 	file, stats, err := a.ring.Finish(path, a.DistinctKeys)
 	if err != nil {
 		return nil, err
@@ -84,7 +88,7 @@ func (a *Attempt) mapInput(input wire.Input, weight float64) error {
 			more := false
 			readErr = a.readSplit(layout, func(in *format.Input) {
 				in.OnRead = func(done float64) { a.setProgress((before + done*length) * perByte) }
-				more = yield(in)
+				more = !a.probe(in) || yield(in)
 			})
 			if passed += a.Split.Length; readErr != nil || !more {
 				return

@@ -10,19 +10,18 @@ import (
 
 // meter measures what one attempt takes of the machine.
 type meter struct {
-	cpu, gc time.Duration
-	heap    int64
-	memory  processMemory
+	cpu, gc      time.Duration
+	heap         int64
+	memory       processMemory
+	commandCPU   time.Duration
+	commandBytes int64
 }
 
 func readMeter() meter {
 	m := meter{memory: readProcessMemory()}
-	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
-		var usage syscall.Rusage
-		if syscall.Getrusage(who, &usage) == nil {
-			m.cpu += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-		}
-	}
+	m.cpu, _ = readUsage(syscall.RUSAGE_SELF)
+	m.commandCPU, m.commandBytes = readUsage(syscall.RUSAGE_CHILDREN)
+	m.cpu += m.commandCPU
 	samples := []metrics.Sample{
 		{Name: "/cpu/classes/gc/total:cpu-seconds"},
 		{Name: "/memory/classes/total:bytes"},
@@ -34,6 +33,12 @@ func readMeter() meter {
 	return m
 }
 
+func readUsage(who int) (cpu time.Duration, peakBytes int64) {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(who, &usage) // zero, if it fails
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), usage.Maxrss * maxrssUnit
+}
+
 func (start meter) stop(a *Attempt) {
 	end, kind := readMeter(), a.Attempt.Task.Kind
 	memory := end.memory
@@ -43,6 +48,11 @@ func (start meter) stop(a *Attempt) {
 	}
 	if memory.peakVirtual == start.memory.peakVirtual {
 		memory.peakVirtual = max(start.memory.virtual, memory.virtual)
+	}
+	a.work.CommandMillis = millis(end.commandCPU - start.commandCPU)
+	// A child's peak starts from its parent's, so only a higher one is its own.
+	if end.commandBytes > max(start.commandBytes, end.memory.peakPhysical) {
+		a.work.CommandBytes = end.commandBytes
 	}
 	a.Count(counters.CPUMillis, (end.cpu - start.cpu).Milliseconds())
 	a.Count(counters.GCMillis, (end.gc - start.gc).Milliseconds())

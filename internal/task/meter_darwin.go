@@ -8,3 +8,5 @@ func readProcessMemory() processMemory {
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // zero if it fails
 	return processMemory{physical: usage.Maxrss, peakPhysical: usage.Maxrss}
 }
+
+const maxrssUnit = 1

@@ -16,6 +16,8 @@ import (
 // copyWeight is the share of a reducer's progress that gathering its input makes.
 const copyWeight = 1.0 / 3
 
+const recordsPerProgress = 1 << 16
+
 func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput], send func(wire.Report) error) (*wire.Result, error) {
 	options := a.shuffleOptions()
 	options.OnLost = func(lost *shuffle.LostError, counts counters.Set) {
@@ -38,6 +40,7 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput], send func(
 		return nil, err
 	}
 	defer stream.Close()
+	a.enter(wire.Reducing)
 	counts, _ := gathering.Counts()
 	a.inputBytes.Store(counts.Get(counters.ReduceShuffleBytes))
 	return &wire.Result{}, a.withPart(func() error {
@@ -46,7 +49,14 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput], send func(
 			source = &spoiledSource{Source: source}
 		}
 		a.Groups = run.NewGroups(source)
-		a.Groups.OnProgress = func() { a.setProgress(copyWeight + (1-copyWeight)*stream.Progress()) }
+		var hot hotKeys
+		defer func() { a.work.HotKeys = hot.settle() }()
+		a.Groups.OnSample = func(record *run.Record) {
+			hot.sample(a.Groups.Keys, func() string { return a.nameKey(record) })
+			if a.Groups.Records%recordsPerProgress == 0 {
+				a.setProgress(copyWeight + (1-copyWeight)*stream.Progress())
+			}
+		}
 		// A failed read cuts a key's values short, which may be why the body failed too.
 		if err := a.body.Reduce(a); err != nil || a.Groups.Err() != nil {
 			return cmp.Or(gathering.Blame(a.Groups.Err()), err)
@@ -79,7 +89,11 @@ func (a *Attempt) shuffleOptions() shuffle.Options {
 		Keep:           int64(space * settings.ReduceBufferPercent.Or(s, 1)),
 		Merge:          a.budget.mergeLimits(s),
 		Compression:    mapOutputCompression(s),
-		OnProgress:     func(done float64) { a.setProgress(copyWeight * done) },
+		OnProgress: func(done float64) {
+			if a.setProgress(copyWeight * done); done == 1 { // the attempt's own goroutine is waiting
+				a.enter(wire.Merging)
+			}
+		},
 	}
 	if settings.MemoryToMemory.Get(s) {
 		options.MemoryFanIn = settings.MemoryToMemoryThreshold.Or(s, settings.SortFactor.Or(s, 10))

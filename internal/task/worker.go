@@ -104,11 +104,12 @@ func (w *worker) run(ctx context.Context, assignment wire.Assignment, outputs *w
 	if closeErr := a.closeSideOutputs(result); err == nil {
 		err = closeErr
 	}
+	a.endPhase()
 	profile := stopProfile()
 	cancel()
 	a.countersMu.Lock() // a goroutine that the user left running may still count
 	defer a.countersMu.Unlock()
-	report := wire.Report{Attempt: a.Attempt, Progress: 1, InputBytes: a.inputBytes.Load(), Counters: a.counters, Result: result, Profile: profile}
+	report := wire.Report{Attempt: a.Attempt, Progress: 1, InputBytes: a.inputBytes.Load(), Counters: a.counters, Result: result, Profile: profile, Work: &a.work, Probed: a.probeResult()}
 	if err != nil {
 		report.Result, report.Failure = nil, a.describe(err)
 	}
@@ -121,7 +122,7 @@ func (w *worker) perform(a *Attempt, outputs *wire.Mailbox[shuffle.MapOutput]) (
 	}
 	kind := a.Attempt.Task.Kind
 	java := KeysOf(kind).JavaOptions(a.Settings)
-	if !w.Shared {
+	if !w.Shared && a.Log != "" {
 		closeLog, logErr := redirectOutput(a.Attempt, a.Log, java)
 		if logErr != nil {
 			return nil, logErr
@@ -146,13 +147,15 @@ func (w *worker) perform(a *Attempt, outputs *wire.Mailbox[shuffle.MapOutput]) (
 	}
 	defer readMeter().stop(a)
 
-	switch {
+	if kind == ids.Reduce {
+		a.enter(wire.Copying)
+		return a.runReduce(outputs, w.conn.Send)
+	}
+	switch a.enter(wire.Mapping); {
 	case sorts:
 		return a.runMap(&w.memory)
 	case kind == ids.Map:
 		return a.runMapOnly()
-	case kind == ids.Reduce:
-		return a.runReduce(outputs, w.conn.Send)
 	default:
 		return a.runSample()
 	}

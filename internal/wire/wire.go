@@ -56,9 +56,22 @@ type Assignment struct {
 	SharedDir  string
 	Shipped    string // the folder that the plan's Setup filled
 	OutputDir  string // empty if the job writes no folder
-	Log        string
+	Log        string // empty leaves what it prints where the worker's output goes
 	Secret     []byte // signs fetches
 	ShuffleJob string // see shuffle.Options.Job
+	Probe      *Probe // nil unless a replay is narrowing a failure down
+}
+
+// Probe gives a mapper only the records from From up to To, counted from 0, and asks to see record Show.
+type Probe struct{ From, To, Show int64 }
+
+// Probed answers a Probe: how many records were read, and the one that was asked for.
+type Probed struct {
+	Records int64
+	File    string
+	Offset  int64
+	Size    int
+	Text    []byte // its start
 }
 
 // Input is splits, in input order, for one of a job's sources.
@@ -84,6 +97,8 @@ type Report struct {
 	Result   *Result
 	Failure  *Failure
 	Profile  []byte // of the CPU, if one was asked for
+	Work     *Work  // comes with Result or Failure
+	Probed   *Probed
 }
 
 // Result is what a successful attempt made.

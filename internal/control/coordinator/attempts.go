@@ -26,6 +26,9 @@ func (c *coordinator) logPath(id ids.Attempt) string {
 
 func (c *coordinator) startAttempt(run sched.Run) {
 	j, task := c.job(run.Attempt.Task.Job), run.Attempt.Task
+	if len(j.hosts) == 0 {
+		c.History.Log.Record(events.Event{Type: events.HostsSeen, Hosts: c.describeHosts()})
+	}
 	order := wire.Order{Run: &wire.Assignment{
 		Attempt: run.Attempt, Settings: j.Settings, Maps: len(j.maps), Reduces: j.reduces(),
 		Scratch: c.Scratch.Dirs[(task.Number+run.Attempt.Try)%len(c.Scratch.Dirs)],
@@ -55,6 +58,22 @@ func (c *coordinator) startAttempt(run sched.Run) {
 	c.attempts[run.Attempt], j.hosts[run.Attempt] = w.attempt, run.Host
 	w.orders.Put(order)
 	j.ledger.Started(run)
+}
+
+func (c *coordinator) describeHosts() []events.Host {
+	nodes := map[string]Node{}
+	for _, node := range c.Nodes {
+		nodes[node.Name] = node
+	}
+	described := make([]events.Host, len(c.hosts.Hosts))
+	for i, host := range c.hosts.Hosts {
+		node := nodes[c.hosts.nodes[sched.Host(i)]]
+		described[i] = events.Host{Name: host.Name, Rack: node.Rack, MemoryMB: node.Size.MemoryMB, Vcores: node.Size.Vcores}
+		if c.Cluster != nil {
+			described[i].Address, described[i].DataRack = host.Address, c.hosts.racks[host.Address]
+		}
+	}
+	return described
 }
 
 func (c *coordinator) hearReport(report wire.Report) {
@@ -90,7 +109,7 @@ func (c *coordinator) endAttempt(ended sched.Ended) {
 	a, j := c.attempts[id], c.job(id.Task.Job)
 	delete(c.attempts, id)
 	a.worker.attempt = nil
-	event := events.Event{Counters: a.report.Counters}
+	event := events.Event{Counters: a.report.Counters, Work: a.report.Work}
 	if info, err := os.Stat(a.log); err == nil && info.Size() > 0 || ended.Cause == sched.TimedOut {
 		event.Log = filepath.Base(a.log)
 	}

@@ -66,7 +66,7 @@ func (l *Ledger) countLoss(kind ids.Kind, outcome sched.Outcome) {
 	}
 }
 
-var localities = []string{"node", "rack", "off-switch"}
+var localities = []string{events.NodeLocal, events.RackLocal, events.OffSwitch}
 
 func (l *Ledger) countLaunch(kind ids.Kind, locality string) {
 	l.count(counters.Launched, kind, 1)

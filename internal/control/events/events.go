@@ -17,6 +17,7 @@ import (
 	"github.com/rackfold/rackfold/internal/record/commit"
 	"github.com/rackfold/rackfold/internal/settings"
 	"github.com/rackfold/rackfold/internal/storage"
+	"github.com/rackfold/rackfold/internal/wire"
 )
 
 // Version rises only when an older reader would misread a log. New types and fields leave it alone.
@@ -33,6 +34,7 @@ const (
 	JobWaiting       Type = "job_waiting"
 	JobReused        Type = "job_reused"
 	JobSubmitted     Type = "job_submitted"
+	HostsSeen        Type = "hosts_seen"
 	WorkerStarted    Type = "worker_started"
 	WorkerExited     Type = "worker_exited"
 	AttemptStarted   Type = "attempt_started"
@@ -72,6 +74,10 @@ type Event struct {
 	Counters  counters.Set  `json:"counters,omitzero"`
 	Error     string        `json:"error,omitzero"`
 	Kept      *Kept         `json:"kept,omitzero"`
+	Work      *wire.Work    `json:"work,omitzero"`
+	Hosts     []Host        `json:"hosts,omitzero"`
+	// Submitted is when YARN was given the application.
+	Submitted time.Time `json:"submitted,omitzero"`
 	// Stored is the files of the records that a job keeps for its client.
 	Stored []Split `json:"stored,omitzero"`
 	// Result lets another ApplicationMaster of the same run take an attempt's success over.
@@ -103,6 +109,32 @@ type Split struct {
 	// Then is what else the same map reads.
 	Then []Split `json:"then,omitzero"`
 }
+
+// All returns the split, and then the others that its map reads.
+func (s Split) All() []Split { return append([]Split{s}, s.Then...) }
+
+func (s Split) String() string {
+	return fmt.Sprintf("%s:%d+%d", cmp.Or(Path(s.File), "rows"), s.Start, s.Length)
+}
+
+// Host is a machine that runs workers, holds input, or both.
+type Host struct {
+	Name    string `json:"name"`
+	Address string `json:"address,omitzero"`
+	// Rack is the one that YARN gives it, and DataRack the one that HDFS does.
+	Rack     string `json:"rack,omitzero"`
+	DataRack string `json:"dataRack,omitzero"`
+	// MemoryMB and Vcores are what it has for workers.
+	MemoryMB int `json:"memoryMB,omitzero"`
+	Vcores   int `json:"vcores,omitzero"`
+}
+
+// The levels of locality.
+const (
+	NodeLocal = "node"
+	RackLocal = "rack"
+	OffSwitch = "off-switch"
+)
 
 // Placement is why an attempt runs where it does.
 type Placement struct {
@@ -180,10 +212,19 @@ func (l *Log) Err() error { return l.err }
 
 // Read yields a log's events, and then at most one error. A last line with no ending was cut off by
 // its writer's death, or is still being written, and is left out.
-func Read(r io.Reader) iter.Seq2[Event, error] {
+func Read(r io.Reader) iter.Seq2[Event, error] { return new(Tail).Read(r) }
+
+// Tail is a place in a log that may still grow.
+type Tail struct {
+	Offset int64
+	lines  int
+}
+
+// Read is the function of that name, for a reader that starts at Offset.
+func (t *Tail) Read(r io.Reader) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		lines := bufio.NewReader(r)
-		for number := 1; ; number++ {
+		lines := bufio.NewReaderSize(r, 256<<10)
+		for number := t.lines + 1; ; number++ {
 			line, err := lines.ReadBytes('\n')
 			if errors.Is(err, io.EOF) {
 				return
@@ -199,7 +240,7 @@ func Read(r io.Reader) iter.Seq2[Event, error] {
 				yield(Event{}, fmt.Errorf("line %d: %w", number, err))
 				return
 			}
-			if !yield(event, nil) {
+			if t.Offset, t.lines = t.Offset+int64(len(line)), number; !yield(event, nil) {
 				return
 			}
 		}

@@ -16,7 +16,7 @@ const DefaultRack = "/default-rack"
 type Host struct {
 	// Name is the first spelling that was seen.
 	Name, Rack string
-	address    string // its first, or its name if it has none
+	Address    string // its first, or its name if it has none
 }
 
 // Source returns a rack, or "" for none, for each name or address.
@@ -87,8 +87,8 @@ func (t *Topology) place(ctx context.Context, hosts []Host) (warnings []string) 
 		var questions []string
 		for i := range hosts {
 			if h := &hosts[i]; !byName {
-				asked, questions = append(asked, h), append(questions, h.address)
-			} else if h.Rack == DefaultRack && normal(h.Name) != h.address {
+				asked, questions = append(asked, h), append(questions, h.Address)
+			} else if h.Rack == DefaultRack && normal(h.Name) != h.Address {
 				asked, questions = append(asked, h), append(questions, h.Name)
 			}
 		}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/control/sched"
+	"github.com/rackfold/rackfold/internal/counters"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/wire"
 )
 
 const (
@@ -25,6 +27,8 @@ type attempt struct {
 	// halted is set once it has ended, hung or lost its node.
 	halted  bool
 	failure string
+	// inputAt is when it had read or fetched all.
+	begunAt, inputAt time.Duration
 
 	// Its share is done, and what its legs have made of their weights.
 	done     float64
@@ -54,7 +58,7 @@ func (w *world) startAttempt(run sched.Run) {
 		begin = func() { a.read(j.packs[a.id.Task.Number].Pieces) }
 	}
 	a.later(max(a.worker.readyAt-w.now, 0)+taskTime, func() {
-		if n.failing > 0 {
+		if a.begunAt = w.now; n.failing > 0 {
 			a.fail("the node is faulty")
 		} else {
 			begin()
@@ -108,6 +112,7 @@ func (a *attempt) read(pieces []int) {
 	const readWeight = 0.9
 	w, here, input := a.w, a.worker.node, float64(a.inputs[a.id.Task.Number].Bytes)
 	if len(pieces) == 0 {
+		a.inputAt = w.now
 		a.move(route(here, here), a.outputBytes(), 1-readWeight, a.succeed, nil)
 		return
 	}
@@ -169,11 +174,28 @@ func (a *attempt) halt() {
 	a.halted, a.legs = true, nil
 }
 
+// account is what a real attempt would report of itself.
+func (a *attempt) account() (counters.Set, *wire.Work) {
+	counts, names := counters.Set{}, [...]string{wire.Mapping, wire.Spilling}
+	if a.copier != nil {
+		counts.Add(counters.ReduceShuffleBytes, a.inputBytes())
+		names = [...]string{wire.Copying, wire.Reducing}
+	} else {
+		counts.Add(counters.MapMaterializedBytes, int64(a.outputBytes()))
+	}
+	millis := func(d time.Duration) float64 { return float64(d.Milliseconds()) }
+	return counts, &wire.Work{Phases: []wire.Phase{{Name: names[0], Millis: millis(a.inputAt - a.begunAt)}, {Name: names[1], Millis: millis(a.w.now - a.inputAt)}}}
+}
+
 func (a *attempt) end(ended sched.Ended) {
 	a.halt()
 	delete(a.w.attempts, a.id)
 	a.worker.attempt = nil
-	a.ledger.Ended(ended, events.Event{Error: a.failure})
+	event := events.Event{Error: a.failure}
+	if ended.Outcome == sched.Success {
+		event.Counters, event.Work = a.account()
+	}
+	a.ledger.Ended(ended, event)
 	if n := a.worker.node; a.copier != nil {
 		a.forget(a)
 	} else if ended.Outcome == sched.Success {

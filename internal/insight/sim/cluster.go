@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rackfold/rackfold/internal/control/driver"
+	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/control/sched"
 	"github.com/rackfold/rackfold/internal/control/topology"
 )
@@ -65,6 +66,7 @@ func (w *world) buildCluster() {
 	const gigabit = 125e6
 	random := w.random("cluster")
 	var r *rack
+	seen := events.Event{Type: events.HostsSeen}
 	for i := range w.nodes() {
 		if i%w.NodesPerRack == 0 {
 			r = &rack{link{bytesPerSecond: w.UplinkGbps * gigabit}, link{bytesPerSecond: w.UplinkGbps * gigabit}}
@@ -74,9 +76,12 @@ func (w *world) buildCluster() {
 		n.disk.bytesPerSecond = cmp.Or(own.DiskMBps, w.DiskMBps*(1+w.DiskSpread*(2*random.Float64()-1))) * 1e6 / n.slowdown
 		n.out.bytesPerSecond, n.in.bytesPerSecond = w.NICGbps*gigabit, w.NICGbps*gigabit
 		w.cluster, w.slots = append(w.cluster, n), w.slots+n.slots
-		w.tell(sched.Joined{Rack: w.hosts.Hosts[i].Rack, Size: slots(n.slots), Shared: true})
+		host, size := w.hosts.Hosts[i], slots(n.slots)
+		seen.Hosts = append(seen.Hosts, events.Host{Name: host.Name, Address: host.Address, Rack: host.Rack, DataRack: host.Rack, MemoryMB: size.MemoryMB, Vcores: size.Vcores})
+		w.tell(sched.Joined{Rack: host.Rack, Size: size, Shared: true})
 		w.after(seconds(random.Float64()*w.heartbeat.Seconds()), func() { w.every(w.heartbeat, func() { w.beat(n) }) })
 	}
+	w.Log.Record(seen)
 	for busy := true; busy; {
 		busy = false
 		for _, i := range random.Perm(len(w.cluster)) {

@@ -124,6 +124,6 @@ func (a *attempt) receive(batch []*output, arrived bool) {
 	}
 	// The merge reads each byte from the disk, and the output writes it there.
 	f := route(a.worker.node, a.worker.node)
-	f.limit, a.done = 2*a.speed(a.ReduceMBps), copyWeight
+	f.limit, a.done, a.inputAt = 2*a.speed(a.ReduceMBps), copyWeight, a.w.now
 	a.move(f, 2*float64(a.inputBytes()), 1-copyWeight, a.succeed, nil)
 }

@@ -19,11 +19,12 @@ type Groups struct {
 	prefix []byte
 
 	Keys, Records int64
-	// OnProgress, if set, is called now and then, between calls to the Source.
-	OnProgress func()
+	// OnSample, if set, is lent every RecordsPerSample-th record, between calls to the Source.
+	OnSample func(*Record)
 }
 
-const recordsPerProgress = 1 << 16
+// RecordsPerSample is a power of two.
+const RecordsPerSample = 128
 
 // NewGroups reads the first record of src.
 func NewGroups(src Source) *Groups {
@@ -70,8 +71,8 @@ func (g *Groups) NextValue() (value []byte, ok bool) {
 
 func (g *Groups) countRecord() {
 	pulse.Beat()
-	if g.Records++; g.Records&(recordsPerProgress-1) == 0 && g.OnProgress != nil {
-		g.OnProgress()
+	if g.Records++; g.Records&(RecordsPerSample-1) == 0 && g.OnSample != nil {
+		g.OnSample(g.head)
 	}
 }
 

@@ -15,6 +15,8 @@ const blockSlack = 16 << 20
 // split at 0 also owns those that follow the header.
 type Reader struct {
 	Header
+	// Admit, if set, chooses the records that Next returns.
+	Admit func(offset int64, key, value []byte) bool
 
 	src       source
 	sync      []byte
@@ -52,6 +54,14 @@ func (r *Reader) Err() error { return r.src.err }
 
 // Next lends a record until the next call. The records of a block all have the block's offset.
 func (r *Reader) Next() (offset int64, key, value []byte, ok bool) {
+	for {
+		if offset, key, value, ok = r.next(); !ok || r.Admit == nil || r.Admit(offset, key, value) {
+			return offset, key, value, ok
+		}
+	}
+}
+
+func (r *Reader) next() (offset int64, key, value []byte, ok bool) {
 	for r.inBlock == 0 && r.Compression == Block && r.advance() {
 		r.readBlock()
 	}

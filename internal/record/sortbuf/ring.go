@@ -8,6 +8,7 @@ package sortbuf
 import (
 	"bytes"
 	"encoding/binary"
+	"time"
 
 	"github.com/rackfold/rackfold/internal/record/bytekey"
 	"github.com/rackfold/rackfold/internal/record/merge"
@@ -62,6 +63,7 @@ type Collector struct {
 	memory   *Memory
 	spilling int           // bytes of the ring that the background spill holds
 	done     chan struct{} // closed by the background spill
+	stalled  time.Duration
 	err      error
 
 	// The background spill owns these until done is closed.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/rackfold/rackfold/internal/record/merge"
 	"github.com/rackfold/rackfold/internal/record/run"
@@ -38,9 +39,17 @@ func (c *Collector) startSpill() {
 
 func (c *Collector) awaitSpill() {
 	if c.done != nil {
+		start := time.Now()
 		<-c.done
-		c.done, c.spilling, c.err = nil, 0, c.spillErr
+		c.done, c.spilling, c.err, c.stalled = nil, 0, c.spillErr, c.stalled+time.Since(start)
 	}
+}
+
+// Settle waits for the background spill. It returns how long all such waits have taken, and whether Finish
+// will have spills to merge.
+func (c *Collector) Settle() (stalled time.Duration, merges bool) {
+	c.awaitSpill()
+	return c.stalled, len(c.spills) > 0
 }
 
 // spillAlone writes a record that is larger than the ring, after those that came before it.
