@@ -42,11 +42,14 @@ func tool(use, summary string, run func(context.Context, *mount.Table, []string,
 }
 
 func jobCommand() *cobra.Command {
-	return tool("job -list [all] | -status ID | -kill ID | -counter ID GROUP NAME | -logs ID", "Show or stop jobs, on this machine and on YARN", jobtool.Run)
+	return tool("job -list [all] | -status ID | -kill ID | -counter ID GROUP NAME | -logs ID | -report ID", "Show or stop jobs, on this machine and on YARN", jobtool.Run)
 }
 
 func adminCommands() []*cobra.Command {
 	return []*cobra.Command{
+		tool("ui [--listen [HOST:]PORT]", "Show jobs in a browser", jobtool.UI),
+		tool("doctor ID | FILE [--json]", "Say why a job was slow, and what mends it; FILE is a .jhist or a Spark event log", jobtool.Doctor),
+		tool("locality PATH", "Show how near to an input on HDFS a job could run", admin.Locality),
 		tool("fsck PATH [-files] [-blocks] [-locations] [-racks]", "Show the blocks and replicas of files on HDFS", admin.Fsck),
 		tool("dfsadmin -report", "Show the DataNodes, their racks and their disks", admin.Report),
 		tool("node -list [-all]", "Show the NodeManagers", admin.Nodes),

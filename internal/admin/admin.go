@@ -81,11 +81,7 @@ func Nodes(ctx context.Context, store *mount.Table, args []string, out io.Writer
 	} else if !slices.Equal(args, []string{"-list"}) {
 		return ErrUsage
 	}
-	if err := settings.CheckSecurity(store.Settings); err != nil {
-		return err
-	}
-	addresses, _ := settings.ResourceManagers(store.Settings)
-	nodes, err := yarn.NewClient(addresses, settings.User(store.Settings)).Nodes(ctx, states...)
+	nodes, err := nodeManagers(ctx, store.Settings, states...)
 	if err != nil {
 		return err
 	}

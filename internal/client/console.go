@@ -11,11 +11,16 @@ import (
 
 	"github.com/rackfold/rackfold/internal/control/events"
 	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/insight/doctor"
+	"github.com/rackfold/rackfold/internal/insight/model"
 	"github.com/rackfold/rackfold/internal/settings"
 )
 
 // plainProgressEvery keeps a log of a long job short.
 const plainProgressEvery = time.Second
+
+// leastLossTold, in seconds, keeps the doctor from troubling a quick job.
+const leastLossTold = 1
 
 // console turns a run's events into text for a person. It needs nothing but the event log.
 type console struct {
@@ -26,6 +31,7 @@ type console struct {
 	quiet         bool
 	// summary has a few lines on each job that has succeeded.
 	summary string
+	run     *model.Run
 }
 
 type jobView struct {
@@ -42,7 +48,7 @@ type jobView struct {
 }
 
 func newConsole(out io.Writer, quiet bool) *console {
-	c := &console{out: out, quiet: quiet, jobs: map[ids.Job]*jobView{}}
+	c := &console{out: out, quiet: quiet, run: model.New(0), jobs: map[ids.Job]*jobView{}}
 	if file, ok := out.(*os.File); ok && !quiet && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		c.bars = &bars{terminal: file}
 	}
@@ -70,6 +76,17 @@ func (c *console) summarise() {
 		c.chat("Summary:\n")
 		c.printf("%s", c.summary)
 	}
+	worst, of := doctor.Finding{LostSeconds: leastLossTold}, ids.Job{}
+	for _, j := range c.run.Jobs {
+		if state, _ := j.State(); state == model.Succeeded && j.Seconds()+c.run.Queued.Seconds() > worst.LostSeconds {
+			if found := doctor.Examine(j, nil); len(found) > 0 && found[0].LostSeconds > worst.LostSeconds {
+				worst, of = found[0], j.ID
+			}
+		}
+	}
+	if worst.Name != "" {
+		c.printf("Doctor: %s    For the evidence: rackfold doctor %s\n", worst.Brief(), of)
+	}
 }
 
 func (c *console) close() {
@@ -79,6 +96,7 @@ func (c *console) close() {
 }
 
 func (c *console) show(event events.Event) {
+	c.run.Hear(event)
 	id := event.About()
 	j := c.jobs[id]
 	if event.Log != "" {

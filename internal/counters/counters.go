@@ -71,15 +71,42 @@ func (s Set) Users() (lines []string) {
 	return lines
 }
 
+// Group is counters that are shown together.
+type Group struct {
+	Name     string  `json:"name"`
+	Label    string  `json:"label"`
+	Counters []Count `json:"counters"`
+}
+
+// Count is a counter as it is shown.
+type Count struct {
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Value int64  `json:"value"`
+}
+
+// Groups returns the counters in Hadoop's order, under its labels.
+func (s Set) Groups() []Group {
+	shown := []Group{}
+	for _, id := range inOrder(s, describeGroup) {
+		group := Group{id, describeGroup(id).label, []Count{}}
+		inGroup := func(name string) description { return describe(Key{id, name}) }
+		for _, name := range inOrder(s[id], inGroup) {
+			group.Counters = append(group.Counters, Count{name, inGroup(name).label, s[id][name]})
+		}
+		shown = append(shown, group)
+	}
+	return shown
+}
+
 // String lays the counters out as Hadoop's client does, which other programs parse.
 func (s Set) String() string {
 	var lines strings.Builder
 	total := 0
-	for _, group := range inOrder(s, describeGroup) {
-		fmt.Fprintf(&lines, "\t%s\n", oneLine(describeGroup(group).label))
-		inGroup := func(name string) description { return describe(Key{group, name}) }
-		for _, name := range inOrder(s[group], inGroup) {
-			fmt.Fprintf(&lines, "\t\t%s=%d\n", oneLine(inGroup(name).label), s[group][name])
+	for _, group := range s.Groups() {
+		fmt.Fprintf(&lines, "\t%s\n", oneLine(group.Label))
+		for _, count := range group.Counters {
+			fmt.Fprintf(&lines, "\t\t%s=%d\n", oneLine(count.Label), count.Value)
 			total++
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/rackfold/rackfold/internal/admin"
 	"github.com/rackfold/rackfold/internal/hadoop/yarn"
 	"github.com/rackfold/rackfold/internal/ids"
@@ -28,6 +30,13 @@ type tool struct {
 	out io.Writer
 }
 
+// newFlags leaves the complaint about a wrong one to its caller.
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return flags
+}
+
 // Run takes the arguments after "job".
 func Run(ctx context.Context, store *mount.Table, args []string, out io.Writer) error {
 	archive, err := Open(ctx, store)
@@ -42,6 +51,8 @@ func Run(ctx context.Context, store *mount.Table, args []string, out io.Writer) 
 		return t.logs(args[1])
 	case len(args) == 2 && args[0] == "-status":
 		return t.with(args[1], t.status)
+	case len(args) == 2 && args[0] == "-report":
+		return t.with(args[1], t.report)
 	case len(args) == 2 && args[0] == "-kill":
 		return t.with(args[1], t.kill)
 	case len(args) == 4 && args[0] == "-counter":

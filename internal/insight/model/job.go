@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/rackfold/rackfold/internal/control/events"
@@ -87,6 +88,14 @@ func (j *Job) State() (State, string) {
 	default:
 		return j.Run.Unfinished, j.Run.Excuse
 	}
+}
+
+// Label is what its engine calls it.
+func (j *Job) Label() string {
+	if j.Run.Engine == Spark {
+		return fmt.Sprint("stage ", j.ID.Number)
+	}
+	return j.ID.String()
 }
 
 // End is the present, for one that has not ended.

@@ -25,7 +25,7 @@ func (j *Job) Locality() (l Locality) {
 	for _, a := range j.Results(ids.Map) {
 		output := a.Count(counters.MapMaterializedBytes)
 		made[a.Rack], all = made[a.Rack]+output, all+output
-		if len(a.Replicas) == 0 {
+		if len(a.Replicas) == 0 && j.Run.Engine != Spark { // whose log names none
 			continue
 		}
 		switch a.Locality {

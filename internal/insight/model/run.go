@@ -32,8 +32,19 @@ const (
 	Unknown   State = "UNKNOWN"
 )
 
+// Engine is what ran a job.
+type Engine int
+
+// MapReduce is stock Hadoop's.
+const (
+	Rackfold Engine = iota
+	MapReduce
+	Spark
+)
+
 // Run is the jobs of one plan.
 type Run struct {
+	Engine  Engine
 	Started int64
 	Jobs    []*Job // as the log first names them
 	Hosts   []events.Host

@@ -1,0 +1,99 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rackfold/rackfold/internal/ids"
+	"github.com/rackfold/rackfold/internal/insight/model"
+	"github.com/rackfold/rackfold/internal/settings"
+)
+
+// A host is slow if its maps take slowFactor times as long for each byte as the usual host's.
+const slowFactor = 2.5
+
+func (e *exam) slowHost() *Finding {
+	p := e.maps
+	pace := func(a *model.Attempt) float64 { return busy(a) / bytesOf(a) }
+	usualSize := median(p.results, bytesOf)
+	byHost := map[string][]*model.Attempt{}
+	for _, a := range p.all {
+		// One that a copy overtook would have taken at least as long.
+		overtaken := a.State() == model.Killed && a.Reason != "speculative"
+		if (a.State() == model.Succeeded || overtaken) && bytesOf(a) > usualSize/2 && busy(a) >= 1 {
+			byHost[a.Host] = append(byHost[a.Host], a)
+		}
+	}
+	usual, worst, worstPace := median(p.results, func(a *model.Attempt) float64 { return busy(a) / max(bytesOf(a), 1) }), "", 0.0
+	for _, host := range slices.Sorted(maps.Keys(byHost)) {
+		own := byHost[host]
+		ranThere := len(filter(p.results, func(a *model.Attempt) bool { return a.Host == host }))
+		if own := median(own, pace); len(byHost[host]) >= max(2, ranThere/2) && own > worstPace {
+			worst, worstPace = host, own
+		}
+	}
+	own := byHost[worst]
+	if worstPace < slowFactor*usual || len(own) == 0 || 2*len(own) > len(p.all) {
+		return nil
+	}
+	extra := func(a *model.Attempt) float64 { return busy(a) - usual*bytesOf(a) }
+	late := p.seconds() - math.Ceil(p.tasks()/p.width)*median(p.results, (*model.Attempt).Seconds)
+	f := &Finding{
+		Name: "slow-host", Title: fmt.Sprintf("The host %s is slow", worst),
+		Evidence: []string{fmt.Sprintf("Its %d maps took %.1f times as long for each byte as the usual one.", len(own), worstPace/max(usual, 1e-15))},
+		Advice:   "Look at its disks and its load. Meanwhile add it to the file that yarn.resourcemanager.nodes.exclude-path names, and run:", Fix: []string{"yarn rmadmin -refreshNodes -g"},
+	}
+	if !settings.MapSpeculative.Get(e.settings) || !settings.ReduceSpeculative.Get(e.settings) {
+		f.Advice, f.Fix = "Look at its disks and its load. Meanwhile let copies overtake its tasks.", []string{define(settings.MapSpeculative, true), define(settings.ReduceSpeculative, true)}
+	}
+	return e.costing(max(sum(own, extra)/p.width, min(late, extra(largest(own, extra)))), f)
+}
+
+func failedToStart(a *model.Attempt) bool {
+	return a.State() == model.Failed && !killedForMemory(a) && (strings.Contains(a.Error, "could not start: ") && len(a.Phases) == 0 || strings.Contains(a.Error, "ended with its container"))
+}
+
+func describeFailures(failed []*model.Attempt) []string {
+	hosts := map[string]bool{}
+	for _, a := range failed {
+		hosts[a.Host] = true
+	}
+	why, _, _ := strings.Cut(failed[0].Error, "\n")
+	return []string{
+		fmt.Sprintf("%d failed, on %s, after %s in all.", len(failed), some(slices.Sorted(maps.Keys(hosts))), duration(sum(failed, (*model.Attempt).Seconds))),
+		fmt.Sprintf("The first was %s: %.300s", failed[0].ID, why),
+	}
+}
+
+func (e *exam) failingStarts() *Finding {
+	failed := filter(e.Attempts, failedToStart)
+	if len(failed) < 3 {
+		return nil
+	}
+	return &Finding{
+		Name: "failing-starts", Title: "Containers keep failing at their start", Evidence: describeFailures(failed),
+		Advice: "A map that has failed waits for no host. Mend those nodes, and meanwhile give up on a host at its first failure.", Fix: []string{define(settings.MaxHostFailures, 1)},
+	}
+}
+
+func (e *exam) retries() *Finding {
+	failed := filter(e.Attempts, func(a *model.Attempt) bool { return a.State() == model.Failed && !killedForMemory(a) })
+	if len(failed) == 0 {
+		return nil
+	}
+	first := failed[0].ID
+	f := &Finding{Name: "failures", Title: "Attempts fail", Evidence: describeFailures(failed), Advice: "Read its log.", Fix: []string{fmt.Sprint("rackfold job -logs ", first)}}
+	if starts := e.failingStarts(); starts != nil {
+		f = starts
+	} else if first.Task.Kind != ids.Reduce && !failedToStart(failed[0]) {
+		f.Advice, f.Fix = "Run it again here, to see whether one record is at fault.", []string{fmt.Sprint("rackfold replay --bisect ", first)}
+	}
+	lost := sum(failed, (*model.Attempt).Seconds) / max(e.maps.width, e.reduces.width)
+	if state, _ := e.State(); state == model.Failed {
+		lost = e.Seconds()
+	}
+	return e.costing(lost, f)
+}
