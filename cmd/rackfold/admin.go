@@ -49,6 +49,7 @@ func adminCommands() []*cobra.Command {
 	return []*cobra.Command{
 		tool("ui [--listen [HOST:]PORT]", "Show jobs in a browser", jobtool.UI),
 		tool("doctor ID | FILE [--json]", "Say why a job was slow, and what mends it; FILE is a .jhist or a Spark event log", jobtool.Doctor),
+		tool("replay ATTEMPT [--bisect] [--program FILE] [--files DIR]", "Run a failed map again on this machine, and find the record at fault", jobtool.Replay),
 		tool("locality PATH", "Show how near to an input on HDFS a job could run", admin.Locality),
 		tool("fsck PATH [-files] [-blocks] [-locations] [-racks]", "Show the blocks and replicas of files on HDFS", admin.Fsck),
 		tool("dfsadmin -report", "Show the DataNodes, their racks and their disks", admin.Report),

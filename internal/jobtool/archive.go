@@ -68,6 +68,15 @@ func (a *Archive) Runs() (started []int64, err error) {
 	return started, err
 }
 
+// Find is Open and then Job.
+func Find(ctx context.Context, store *mount.Table, id string) (*model.Job, error) {
+	a, err := Open(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	return a.Job(id)
+}
+
 // Job reads one by its id, or by its application's.
 func (a *Archive) Job(text string) (*model.Job, error) {
 	id, err := parseID(text)

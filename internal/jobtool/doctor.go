@@ -47,7 +47,7 @@ func Doctor(ctx context.Context, store *mount.Table, args []string, out io.Write
 	texts := make([]string, len(all))
 	for i, d := range all {
 		texts[i] = fmt.Sprintf("%s (%.100q): %s, %.2f s", d.Job, d.Name, d.State, d.Seconds)
-		if maps := d.Locality.Maps(); maps > 0 && jobs[i].Run.Where != "local" {
+		if maps := d.Locality.Maps(); maps > 0 && len(jobs[i].Run.Hosts) != 1 {
 			texts[i] += fmt.Sprintf(", %d of %d node-local", d.Locality.NodeLocal, maps)
 		}
 		if len(d.Findings) == 0 {
@@ -68,11 +68,7 @@ func patients(ctx context.Context, store *mount.Table, text string) ([]*model.Jo
 		}
 		return run.Jobs, nil, nil
 	}
-	archive, err := Open(ctx, store)
-	if err != nil {
-		return nil, nil, err
-	}
-	j, err := archive.Job(text)
+	j, err := Find(ctx, store, text)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,7 +79,7 @@ func patients(ctx context.Context, store *mount.Table, text string) ([]*model.Jo
 	if !application.IsOnYARN(j.ID.Started) {
 		return jobs, nil, nil
 	}
-	survey, err := admin.Survey(ctx, store.Settings, store.HDFS(archive.home.Dir), nil)
+	survey, err := admin.Survey(ctx, store.Settings, store.HDFS(j.Run.Dir), nil)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "warning: the cluster's present state is not all known:", err)
 	}

@@ -127,7 +127,9 @@ func (c *coordinator) endAttempt(ended sched.Ended) {
 		j.keepShuffleErrors(a.report.Counters)
 	}
 	if ended.Outcome == sched.Failure {
-		j.errors[id] = event.Error
+		if j.errors[id] = event.Error; id.Task.Kind != ids.Reduce {
+			c.keepForReplay(j)
+		}
 	}
 	j.ledger.Ended(ended, event)
 }

@@ -19,8 +19,9 @@ func (e *exam) slowHost() *Finding {
 	p := e.maps
 	pace := func(a *model.Attempt) float64 { return busy(a) / bytesOf(a) }
 	usualSize := median(p.results, bytesOf)
-	byHost := map[string][]*model.Attempt{}
+	byHost, ran := map[string][]*model.Attempt{}, map[string]int{}
 	for _, a := range p.all {
+		ran[a.Host]++
 		// One that a copy overtook would have taken at least as long.
 		overtaken := a.State() == model.Killed && a.Reason != "speculative"
 		if (a.State() == model.Succeeded || overtaken) && bytesOf(a) > usualSize/2 && busy(a) >= 1 {
@@ -29,9 +30,7 @@ func (e *exam) slowHost() *Finding {
 	}
 	usual, worst, worstPace := median(p.results, func(a *model.Attempt) float64 { return busy(a) / max(bytesOf(a), 1) }), "", 0.0
 	for _, host := range slices.Sorted(maps.Keys(byHost)) {
-		own := byHost[host]
-		ranThere := len(filter(p.results, func(a *model.Attempt) bool { return a.Host == host }))
-		if own := median(own, pace); len(byHost[host]) >= max(2, ranThere/2) && own > worstPace {
+		if own := median(byHost[host], pace); len(byHost[host]) >= max(2, ran[host]/2) && own > worstPace {
 			worst, worstPace = host, own
 		}
 	}
@@ -62,6 +61,9 @@ func describeFailures(failed []*model.Attempt) []string {
 		hosts[a.Host] = true
 	}
 	why, _, _ := strings.Cut(failed[0].Error, "\n")
+	if strings.HasSuffix(why, ":") { // a log's end follows
+		why += " " + failed[0].Error[strings.LastIndexByte(failed[0].Error, '\n')+1:]
+	}
 	return []string{
 		fmt.Sprintf("%d failed, on %s, after %s in all.", len(failed), some(slices.Sorted(maps.Keys(hosts))), duration(sum(failed, (*model.Attempt).Seconds))),
 		fmt.Sprintf("The first was %s: %.300s", failed[0].ID, why),

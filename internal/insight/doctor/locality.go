@@ -42,9 +42,10 @@ func (e *exam) locality() *Finding {
 		f.Causes[i].LostSeconds = 0
 	}
 	f.Causes = append(f.Causes, present(e.delay(len(f.Causes) > 0))...)
-	// Our scheduler gives locality up where that costs nothing, which is no fault of a sound cluster.
-	if costly := e.costing(e.remoteSeconds()/e.maps.width, f); costly != nil || len(standing) == 0 && e.Run.Engine == model.Rackfold {
-		return costly
+	f.LostSeconds = max(e.remoteSeconds()/e.maps.width, 0)
+	// This policy gives locality up where that costs little, which is no fault on a sound cluster.
+	if len(standing) == 0 && e.Run.Engine == model.Rackfold && settings.LocalityPolicy.Get(e.settings) == "auto" {
+		return e.costing(f.LostSeconds, f)
 	}
 	return f
 }

@@ -55,7 +55,11 @@ func (e *exam) tightMemory(p *phase) *Finding {
 func (e *exam) largeContainers(p *phase) (float64, *Finding) {
 	have, peak := p.MemoryMB.Get(e.settings), p.peakMB()
 	enough := max(int(math.Ceil(2*peak/512))*512, p.MemoryMB.Get(nil), task.WantedMemoryMB(p.kind, e.settings))
-	slots := min(e.slots(p, enough), p.tasks())
+	tasks := p.tasks()
+	if p == e.maps && len(e.Run.Hosts) == 1 && tasks == p.slots && codecOf(p.results[0]) == nil { // the splits were cut to fit the slots
+		tasks = max(tasks, p.sum(bytesOf)/(2*mib))
+	}
+	slots := min(e.slots(p, enough), math.Floor(tasks))
 	if peak == 0 || 2*enough > have || slots <= p.slots {
 		return 0, nil
 	}

@@ -76,7 +76,7 @@ func (e *exam) reduceMerges() *Finding {
 
 func (e *exam) idleCombiner() *Finding {
 	in, out := e.maps.count(counters.CombineInputRecords), e.maps.count(counters.CombineOutputRecords)
-	if in < 10_000 || out < 0.9*in {
+	if in < 10_000 || out < 0.9*in || median(e.maps.results, bytesOf) < mib { // then larger maps are the cure
 		return nil
 	}
 	return e.costing(min(in*combineSeconds, e.maps.sum(busy)/2)/e.maps.width, &Finding{

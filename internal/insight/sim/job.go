@@ -27,6 +27,7 @@ type job struct {
 	outputs, announced []*output
 	reducers           []*attempt // those that run
 	shuffled           float64    // all maps' bytes
+	reduceTotal        float64    // of ReduceBytes
 }
 
 // output is a map's. That of one that was dropped has no node.
@@ -46,9 +47,9 @@ func (w *world) planJobs() {
 			w.after(seconds(float64(i)*spec.EverySeconds), func() {
 				j := &job{Job: spec, w: w, id: ids.Job{Started: w.Started, Number: len(w.jobs) + 1}, submitted: w.now}
 				w.jobs, w.due, w.running, w.activeAt = append(w.jobs, j), w.due-1, w.running+1, max(w.activeAt, w.now)
-				random, size := w.random("input", series, i), w.pieceBytes(spec)
-				for left := max(int64(spec.InputGB*1e9), 1); left > 0; left -= size {
-					j.pieces = append(j.pieces, topology.Piece{Bytes: min(left, size), Hosts: nn.place(random, w.nodeIndex(spec.Writer))})
+				random := w.random("input", series, i)
+				for _, size := range w.pieceSizes(spec) {
+					j.pieces = append(j.pieces, topology.Piece{Bytes: size, Hosts: nn.place(random, w.nodeIndex(spec.Writer))})
 				}
 				j.submit()
 			})
@@ -56,8 +57,21 @@ func (w *world) planJobs() {
 	}
 }
 
+func (w *world) pieceSizes(spec Job) (sizes []int64) {
+	if len(spec.MapBytes) > 0 {
+		return spec.MapBytes
+	}
+	for left, size := max(int64(spec.InputGB*1e9), 1), w.pieceBytes(spec); left > 0; left -= size {
+		sizes = append(sizes, min(left, size))
+	}
+	return sizes
+}
+
 func (j *job) submit() {
 	w := j.w
+	for _, bytes := range j.ReduceBytes {
+		j.reduceTotal += float64(bytes)
+	}
 	if block := w.pieceBytes(Job{}); w.pieceBytes(j.Job) < block {
 		j.packs = w.hosts.Pack(j.pieces, block)
 	} else {
@@ -89,6 +103,9 @@ func (j *job) submit() {
 
 // partition returns a reducer's share of the maps' output. The first is Skew times the others.
 func (j *job) partition(reducer int) float64 {
+	if j.reduceTotal > 0 {
+		return float64(j.ReduceBytes[reducer]) / j.reduceTotal
+	}
 	share := 1 / (float64(j.Reducers-1) + j.Skew)
 	if reducer == 0 {
 		share *= j.Skew

@@ -68,6 +68,9 @@ type Job struct {
 	ReduceMBps   float64 `yaml:"reduceMBps"`
 	Skew         float64 `yaml:"skew"`
 	Varies       bool    `yaml:"varies"`
+	// MapBytes stands in for InputGB, and ReduceBytes for Skew.
+	MapBytes    []int64 `yaml:"mapBytes"`
+	ReduceBytes []int64 `yaml:"reduceBytes"`
 }
 
 // UnmarshalYAML fills in the defaults.
@@ -91,6 +94,11 @@ const (
 	maxPieces   = 2_000_000
 	maxSegments = 50_000_000
 	maxSeconds  = 1e7
+	maxPerRack  = 250
+	maxSlots    = 256
+	maxShuffle  = 100
+
+	slowest, fastest = 0.001, 1e6
 )
 
 //go:embed scenarios/*.yaml
@@ -165,11 +173,10 @@ func (s *Scenario) check() (err error) {
 			err = fmt.Errorf("%s names %q, but the nodes are %s to %s", what, node, nodeName(0), nodeName(s.nodes()-1))
 		}
 	}
-	const slowest, fastest = 0.001, 1e6
 	within("racks", float64(s.Racks), 1, 250)
-	within("nodesPerRack", float64(s.NodesPerRack), 1, 250)
+	within("nodesPerRack", float64(s.NodesPerRack), 1, maxPerRack)
 	within("the number of nodes", float64(s.nodes()), 1, maxNodes)
-	within("slots", float64(s.Slots), 1, 256)
+	within("slots", float64(s.Slots), 1, maxSlots)
 	within("nicGbps", s.NICGbps, slowest, fastest)
 	within("uplinkGbps", s.UplinkGbps, slowest, fastest)
 	within("diskMBps", s.DiskMBps, slowest, fastest)
@@ -186,7 +193,7 @@ func (s *Scenario) check() (err error) {
 		within(name+".diskMBps", cmp.Or(n.DiskMBps, 1), slowest, fastest)
 		within(name+".slowdown", cmp.Or(n.Slowdown, 1), 0.01, 1000)
 		if n.Slots != nil {
-			within(name+".slots", float64(*n.Slots), 0, 256)
+			within(name+".slots", float64(*n.Slots), 0, maxSlots)
 			slots += *n.Slots - s.Slots
 		}
 		if n.Data != nil {
@@ -194,25 +201,35 @@ func (s *Scenario) check() (err error) {
 			data += *n.Data - 1
 		}
 	}
-	within("the sum of all nodes' slots", float64(slots), 1, 256*maxNodes)
+	within("the sum of all nodes' slots", float64(slots), 1, maxSlots*maxNodes)
 	within("the sum of all nodes' data", data, slowest, 1000*maxNodes)
 	var pieces, segments float64
 	for i, j := range s.Jobs {
 		what := fmt.Sprintf("jobs[%d].", i)
 		within(what+"count", float64(j.Count), 1, 9999)
 		within(what+"everySeconds", j.EverySeconds, 0, maxSeconds/float64(max(j.Count, 1)))
-		within(what+"inputGB", j.InputGB, 1e-6, 1e7)
+		if len(j.MapBytes) == 0 {
+			within(what+"inputGB", j.InputGB, 1e-6, 1e7)
+		} else {
+			within(what+"inputGB, beside mapBytes,", j.InputGB, 0, 0)
+			within(what+"mapBytes' least", float64(slices.Min(j.MapBytes)), 1, 1e13)
+			within(what+"mapBytes' greatest", float64(slices.Max(j.MapBytes)), 1, 1e13)
+		}
+		if len(j.ReduceBytes) > 0 {
+			within(what+"reducers, beside reduceBytes,", float64(j.Reducers), float64(len(j.ReduceBytes)), float64(len(j.ReduceBytes)))
+			within(what+"reduceBytes' least", float64(slices.Min(j.ReduceBytes)), 0, 1e15)
+		}
 		within(what+"fileMB", cmp.Or(j.FileMB, 1), slowest, fastest)
 		within(what+"mapMBps", j.MapMBps, slowest, fastest)
 		within(what+"reduceMBps", j.ReduceMBps, slowest, fastest)
-		within(what+"shuffle", j.Shuffle, 0, 100)
+		within(what+"shuffle", j.Shuffle, 0, maxShuffle)
 		within(what+"reducers", float64(j.Reducers), 0, settings.MaxReduces)
 		within(what+"skew", j.Skew, 1, 1000)
 		if j.Writer != "" {
 			named(what+"writer", j.Writer)
 		}
-		pieces += float64(j.Count) * math.Ceil(j.InputGB*1e9/float64(s.pieceBytes(j)))
-		segments += float64(j.Count*j.Reducers) * math.Ceil(j.InputGB*1e9/(s.BlockMB*(1<<20)))
+		pieces += float64(j.Count) * math.Ceil(j.InputGB*1e9/float64(s.pieceBytes(j))+float64(len(j.MapBytes)))
+		segments += float64(j.Count*j.Reducers) * math.Ceil(j.InputGB*1e9/(s.BlockMB*(1<<20))+float64(len(j.MapBytes)))
 	}
 	within("the number of blocks and files", pieces, 1, maxPieces)
 	within("the number of maps times reducers", segments, 0, maxSegments)
