@@ -108,7 +108,7 @@ func (a *Archive) Update(run *model.Run) error {
 }
 
 func (a *Archive) findLocal(r *model.Run) error {
-	if r.Dir, r.Where = a.local.RunDir(r.Started), "local"; !a.local.IsRunning(r.Started) {
+	if r.Dir, r.Where = a.local.RunDir(r.Started), cmp.Or(r.Where, "local"); !a.local.IsRunning(r.Started) {
 		r.Unfinished, r.Excuse = model.Killed, "its client has died"
 	}
 	_, err := a.store.Stat(r.Dir)

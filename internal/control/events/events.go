@@ -76,6 +76,7 @@ type Event struct {
 	Kept      *Kept         `json:"kept,omitzero"`
 	Work      *wire.Work    `json:"work,omitzero"`
 	Hosts     []Host        `json:"hosts,omitzero"`
+	Simulated bool          `json:"simulated,omitzero"`
 	// Submitted is when YARN was given the application.
 	Submitted time.Time `json:"submitted,omitzero"`
 	// Stored is the files of the records that a job keeps for its client.

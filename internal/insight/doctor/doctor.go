@@ -47,7 +47,7 @@ func Examine(j *model.Job, survey *Survey) []Finding {
 		found = append(found,
 			e.spills(), e.reduceMerges(), e.tinyMaps(), e.unsplittable(), e.idleCombiner(), e.fewReducers(), e.manyReducers(),
 			e.tightMemory(e.maps), e.tightMemory(e.reduces), e.idleMemory(e.maps), e.idleMemory(e.reduces),
-			e.slowHost(), e.earlyReducers(), e.retries(), e.queuedMaster(), e.command())
+			e.slowHost(), e.earlyReducers(), e.retries(), e.queuedMaster(), e.starved(), e.command())
 	} else {
 		found = append(found, e.skew(e.maps))
 	}

@@ -133,6 +133,16 @@ func (e *exam) fullQueue() *Finding {
 	}
 }
 
+// starved is fullQueue where it lasted too long to be the time that containers take to come.
+func (e *exam) starved() *Finding {
+	p, f := e.maps, e.fullQueue()
+	could := min(p.slots, p.tasks())
+	if f == nil || p.seconds() < 2*usualQueueSeconds || p.width > could/2 {
+		return nil
+	}
+	return e.costing(p.seconds()-p.sum((*model.Attempt).Seconds)/could, f)
+}
+
 func (e *exam) command() *Finding {
 	var inCommand, cpu, wall float64
 	for _, p := range []*phase{e.maps, e.reduces} {

@@ -46,6 +46,9 @@ func (e *exam) tinyMaps() *Finding {
 		files[split.File] = true
 	}
 	goal := int64(min(math.Ceil(p.sum(bytesOf)/(2*p.slots)), maxAdvisedSplit))
+	if goal > 64*mib { // a size that blocks usually have
+		goal = 1 << math.Ilogb(float64(goal))
+	}
 	f := &Finding{Name: "tiny-maps", Title: "The maps are too small", Advice: "Give each map more.", Fix: []string{define(settings.SplitMinSize, goal)}, Evidence: []string{
 		fmt.Sprintf("%.0f maps ran %.0f at a time; the median read %s and took %s.", p.tasks(), p.width, Size(median(p.results, bytesOf)), duration(median(p.results, (*model.Attempt).Seconds))),
 	}}
@@ -61,7 +64,7 @@ func (e *exam) tinyMaps() *Finding {
 		}
 	case !storage.IsLocal(events.Path(first.File)) && !cutByUser:
 		f.Name, f.Title = "small-blocks", "The input's blocks are too small for its size"
-		f.Advice = fmt.Sprintf("Give each map several blocks. To keep those maps local too, write the input with %s.", define(settings.BlockSize, (goal/mib+1)*mib))
+		f.Advice = fmt.Sprintf("Give each map several blocks. To keep those maps local too, write the input with %s.", define(settings.BlockSize, (goal+mib-1)/mib*mib))
 	}
 	return e.costing(lost, f)
 }

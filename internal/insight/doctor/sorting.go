@@ -15,7 +15,7 @@ const (
 	mib = 1 << 20
 	// maxRingMB is the largest ring to advise.
 	maxRingMB = 1024
-	// combineSeconds is about what a record costs on its way through a combiner's sort and pipes.
+	// combineSeconds is about the CPU time that a record takes on its way through a combiner's sort and pipes.
 	combineSeconds = 300e-9
 )
 
@@ -79,7 +79,8 @@ func (e *exam) idleCombiner() *Finding {
 	if in < 10_000 || out < 0.9*in || median(e.maps.results, bytesOf) < mib { // then larger maps are the cure
 		return nil
 	}
-	return e.costing(min(in*combineSeconds, e.maps.sum(busy)/2)/e.maps.width, &Finding{
+	share := min(in*combineSeconds*1000/e.maps.count(counters.CPUMillis), 0.5)
+	return e.costing(share*e.maps.sum(busy)/e.maps.width, &Finding{
 		Name: "idle-combiner", Title: "The combiner does not help",
 		Evidence: []string{fmt.Sprintf("It took in %.0f records and gave back %s of them, since keys seldom repeat within a map.", in, percent(out, in))},
 		Advice:   "Turn it off.", Fix: []string{define(settings.Combine, false)},

@@ -54,7 +54,7 @@ type Run struct {
 	// Now is the time of the last event or, while the run lives, of the last look at it.
 	Now time.Time
 
-	// The log cannot tell these.
+	// Whoever finds the log sets the rest. Where is "local", "simulated" or an application's id.
 	Dir, Where string
 	// Unfinished is the state of what has no end in the log, and Excuse the reason.
 	Unfinished State
@@ -112,7 +112,9 @@ func (r *Run) Hear(event events.Event) {
 	r.Now = event.Time
 	switch event.Type {
 	case events.HostsSeen:
-		r.Hosts = event.Hosts
+		if r.Hosts = event.Hosts; event.Simulated {
+			r.Where = "simulated"
+		}
 	case events.Warning:
 		if !slices.Contains(r.Warnings, event.Error) {
 			r.Warnings = append(r.Warnings, event.Error)

@@ -66,7 +66,7 @@ func (w *world) buildCluster() {
 	const gigabit = 125e6
 	random := w.random("cluster")
 	var r *rack
-	seen := events.Event{Type: events.HostsSeen}
+	seen := events.Event{Type: events.HostsSeen, Simulated: true}
 	for i := range w.nodes() {
 		if i%w.NodesPerRack == 0 {
 			r = &rack{link{bytesPerSecond: w.UplinkGbps * gigabit}, link{bytesPerSecond: w.UplinkGbps * gigabit}}

@@ -34,7 +34,7 @@ function localityCard({locality: l}) {
   return card('Locality', h('div.figure', `${Math.floor(100 * counts[0] / all)}%`, h('small', 'node-local')),
     h('span.meter', names.map((level, i) => h('i', {style: {width: `${100 * counts[i] / all}%`, background: `var(--${level})`}}))),
     h('div.legend', names.map((level, i) => swatch(level, `${number(counts[i])} ${levels[level]}`))),
-    h('p.faint', `Across racks: ${size(l.crossRackInputBytes)} of input, ${l.crossRackShuffleBytes ? 'about ' : ''}${size(l.crossRackShuffleBytes)} of shuffle`));
+    h('p.faint', `Across racks: ${size(l.crossRackInputBytes)} read, ${l.crossRackShuffleBytes ? '≈ ' : ''}${size(l.crossRackShuffleBytes)} shuffled`));
 }
 
 // With more partitions than bars, a bar shows the largest of its neighbours.
@@ -64,7 +64,7 @@ class JobPage {
     };
     this.timeline = new Timeline(pick);
     this.attempts = new AttemptList(pick);
-    [this.top, this.bottom] = [h('div'), h('div.columns')];
+    [this.top, this.bottom] = [h('div'), h('div')];
     this.node = h('div', this.top, this.timeline.node, this.attempts.node, this.bottom);
   }
 
@@ -75,7 +75,7 @@ class JobPage {
       (job.start || job.findings.length > 0) && card('Doctor', job.findings.length ? h('ol.findings', job.findings.map(finding)) : h('p.faint', job.state === 'RUNNING' ? 'No findings so far.' : 'No findings.')));
     this.timeline.show(job);
     this.attempts.show(job);
-    put(this.bottom, job.counters.length > 0 && card('Counters', counterTables(job.counters)),
+    put(this.bottom, job.counters.length > 0 && card('Counters', h('div.flow', counterTables(job.counters))),
       job.settings.length > 0 && card('Changed settings', h('div.wrap', table(['Key', 'Value', 'Default'], job.settings.map(s => [s.key, s.value, s.default])))));
     return job.live;
   }

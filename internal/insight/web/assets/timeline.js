@@ -121,7 +121,7 @@ class Timeline {
       }
     });
     box('card', 0, 0, width, Timeline.axis - 1);
-    for (const tick of ticks) write('faint', !tick ? '0' : step < 1 ? `${+tick.toFixed(6)} s` : duration(tick), Math.min(xOf(tick) - 2, width - 50), 6);
+    for (const tick of ticks) write('faint', !tick ? '0' : step < 1 && tick >= 1 ? `${+tick.toFixed(6)} s` : duration(tick), Math.min(xOf(tick) - 2, width - 50), 6);
     if (this.drag) box('shade', this.drag[0], 0, this.drag[1] - this.drag[0], height);
     this.describe();
   }
