@@ -145,8 +145,8 @@ func blockBytes(b Block) float64 { return float64(b.Bytes) }
 func replicate(blocks []Block) (commands []string) {
 	files, folders := map[string]bool{}, map[string]bool{}
 	for _, block := range blocks {
-		if block.File != "" {
-			files[block.File], folders[storage.Dir(block.File)] = true, true
+		if files[cmp.Or(block.File, "PATH")] = true; block.File != "" { // a .jhist names none
+			folders[storage.Dir(block.File)] = true
 		}
 	}
 	if len(files) > 3 {

@@ -12,37 +12,35 @@ import (
 	"github.com/rackfold/rackfold/internal/settings"
 )
 
-// A host is slow if its maps take slowFactor times as long for each byte as the usual host's.
-const slowFactor = 2.5
+// A host is slow if most of its maps take slowFactor times as long for each byte as is usual, or lose to a
+// copy. Maps under steadySeconds are too much at the mercy of a cold cache.
+const slowFactor, steadySeconds = 2.5, 10
 
 func (e *exam) slowHost() *Finding {
 	p := e.maps
-	pace := func(a *model.Attempt) float64 { return busy(a) / bytesOf(a) }
-	usualSize := median(p.results, bytesOf)
-	byHost, ran := map[string][]*model.Attempt{}, map[string]int{}
+	pace := func(a *model.Attempt) float64 { return busy(a) / max(bytesOf(a), 1) }
+	usual, usualSize := median(p.results, pace), median(p.results, bytesOf)
+	copied, slow, ran := map[ids.Task]bool{}, map[string][]*model.Attempt{}, map[string]int{}
+	for _, a := range p.results {
+		copied[a.ID.Task] = a.Reason == "speculative"
+	}
 	for _, a := range p.all {
-		ran[a.Host]++
-		// One that a copy overtook would have taken at least as long.
-		overtaken := a.State() == model.Killed && a.Reason != "speculative"
-		if (a.State() == model.Succeeded || overtaken) && bytesOf(a) > usualSize/2 && busy(a) >= 1 {
-			byHost[a.Host] = append(byHost[a.Host], a)
+		overtaken, crawled := a.State() == model.Killed && copied[a.ID.Task], a.State() == model.Succeeded && pace(a) >= slowFactor*usual
+		if ran[a.Host]++; (overtaken || crawled) && bytesOf(a) > usualSize/2 && busy(a) >= steadySeconds {
+			slow[a.Host] = append(slow[a.Host], a)
 		}
-	}
-	usual, worst, worstPace := median(p.results, func(a *model.Attempt) float64 { return busy(a) / max(bytesOf(a), 1) }), "", 0.0
-	for _, host := range slices.Sorted(maps.Keys(byHost)) {
-		if own := median(byHost[host], pace); len(byHost[host]) >= max(2, ran[host]/2) && own > worstPace {
-			worst, worstPace = host, own
-		}
-	}
-	own := byHost[worst]
-	if worstPace < slowFactor*usual || len(own) == 0 || 2*len(own) > len(p.all) {
-		return nil
 	}
 	extra := func(a *model.Attempt) float64 { return busy(a) - usual*bytesOf(a) }
+	hosts := filter(slices.Sorted(maps.Keys(slow)), func(host string) bool { return len(slow[host]) >= max(2, ran[host]/2) })
+	if len(hosts) == 0 || len(ran) < 2 {
+		return nil
+	}
+	worst := largest(hosts, func(host string) float64 { return sum(slow[host], extra) })
+	own := slow[worst]
 	late := p.seconds() - math.Ceil(p.tasks()/p.width)*median(p.results, (*model.Attempt).Seconds)
 	f := &Finding{
 		Name: "slow-host", Title: fmt.Sprintf("The host %s is slow", worst),
-		Evidence: []string{fmt.Sprintf("Its %d maps took %.1f times as long for each byte as the usual one.", len(own), worstPace/max(usual, 1e-15))},
+		Evidence: []string{fmt.Sprintf("%d of its %d maps ran %.1f times as long for each byte as is usual.", len(own), ran[worst], median(own, pace)/max(usual, 1e-15))},
 		Advice:   "Look at its disks and its load. Meanwhile add it to the file that yarn.resourcemanager.nodes.exclude-path names, and run:", Fix: []string{"yarn rmadmin -refreshNodes -g"},
 	}
 	if !settings.MapSpeculative.Get(e.settings) || !settings.ReduceSpeculative.Get(e.settings) {

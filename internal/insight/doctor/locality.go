@@ -25,6 +25,9 @@ func (e *exam) locality() *Finding {
 		Name: "locality", Title: fmt.Sprintf("Only %s of the %ss ran beside their input", percent(float64(l.NodeLocal), maps), e.maps.noun),
 		Evidence: []string{fmt.Sprintf("%d were node-local, %d rack-local and %d off-switch; %s of input crossed racks.", l.NodeLocal, l.RackLocal, l.OffSwitch, Size(float64(l.InputBytes)))},
 	}
+	if l.NodeLocal == 0 {
+		f.Title = fmt.Sprintf("None of the %ss ran beside its input", e.maps.noun)
+	}
 	input := Input{Hosts: e.Run.Hosts, Survey: e.survey, partial: e.Run.Engine != model.Rackfold}
 	for _, split := range e.Plan.Splits {
 		if len(split.Then) == 0 && len(split.Hosts) > 0 { // a pack names only the hosts that have the most of it

@@ -35,7 +35,7 @@ func (e *exam) skew(p *phase) *Finding {
 	stands := func(of func(*model.Attempt) float64, least float64) bool {
 		return of(a) >= max(skewFactor*others(of), least)
 	}
-	if !stands(bytesOf, mib) && !stands(records, 10_000) {
+	if !stands(bytesOf, mib/8) && !stands(records, 10_000) {
 		return nil
 	}
 	f := &Finding{Name: "skew", Title: fmt.Sprintf("One %s has far more input than the others", p.noun), Evidence: []string{

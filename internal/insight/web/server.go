@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,9 +43,9 @@ type server struct {
 	ended map[int64][]jobRow
 }
 
-// Serve answers on a listener until stop is called. The path that it returns is a secret, without which
+// Serve answers on a listener until stop is called. The root that it returns is a secret, without which
 // nothing is served. It is not a cookie, which a browser would also send to the host's other ports.
-func Serve(listener net.Listener, source Source) (path string, stop func()) {
+func Serve(listener net.Listener, source Source) (root string, stop func()) {
 	s, routes := &server{source: source, ended: map[int64][]jobRow{}}, http.NewServeMux()
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -57,16 +58,13 @@ func Serve(listener net.Listener, source Source) (path string, stop func()) {
 	front := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		given, _, slashed := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		given, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		if subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
 			http.Error(w, "Open the whole address that was printed: its token changes at each start.", http.StatusForbidden)
 			return
 		}
-		if !slashed { // relative links need the slash
-			w.Header().Set("Refresh", "0; url="+token+"/")
-			return
-		}
-		http.StripPrefix("/"+token, routes).ServeHTTP(w, r)
+		r.URL.Path, r.URL.RawPath = path.Clean("/"+rest), ""
+		routes.ServeHTTP(w, r)
 	})}
 	go func() { _ = front.Serve(listener) }() // it ends when stopped
 	return "/" + token + "/", func() { _ = front.Close() }

@@ -62,7 +62,7 @@ async function ask(path) {
     if (!report[path]) throw new Error('This report has details only of the failed and the slowest attempts.');
     return report[path];
   }
-  const response = await fetch(`api/${path}`).catch(() => { throw new Error('The server does not answer. It may have been stopped.'); });
+  const response = await fetch(`${location.pathname.replace(/\/?$/, '/')}api/${path}`).catch(() => { throw new Error('The server does not answer. It may have been stopped.'); });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
