@@ -21,8 +21,8 @@ import (
 	"github.com/rackfold/rackfold/internal/storage/hdfs"
 )
 
-// surveyPatience is far below a job's, which waits for a ResourceManager to restart.
-const surveyPatience = 20 * time.Second
+// Patience with a ResourceManager is far below a job's, which waits for it to restart.
+const Patience = 20 * time.Second
 
 func nodeManagers(ctx context.Context, s settings.Settings, states ...yarn.NodeState) ([]yarn.Node, error) {
 	if err := settings.CheckSecurity(s); err != nil {
@@ -36,7 +36,7 @@ func nodeManagers(ctx context.Context, s settings.Settings, states ...yarn.NodeS
 
 // Survey finds how a cluster stands. Only a superuser may list the DataNodes, so holders adds those that are known.
 func Survey(ctx context.Context, s settings.Settings, files *hdfs.Store, holders []storage.Replica) (*doctor.Survey, error) {
-	asking, cancel := context.WithTimeout(ctx, surveyPatience)
+	asking, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	nodes, err := nodeManagers(asking, s)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rackfold/rackfold/internal/admin"
 	"github.com/rackfold/rackfold/internal/application"
 	"github.com/rackfold/rackfold/internal/control/history"
 	"github.com/rackfold/rackfold/internal/hadoop/yarn"
@@ -124,7 +125,9 @@ func (a *Archive) findOnYARN(r *model.Run) error {
 		return err
 	}
 	r.Dir, r.Where, r.Unfinished, r.Excuse = a.home.RunDir(r.Started), id.String(), model.Running, ""
-	switch report, err := a.home.Manager.Report(a.ctx, id); {
+	ctx, cancel := context.WithTimeout(a.ctx, admin.Patience)
+	defer cancel()
+	switch report, err := a.home.Manager.Report(ctx, id); {
 	case yarn.IsUnknown(err):
 		r.Unfinished, r.Excuse = model.Killed, "the ResourceManager no longer knows it"
 	case err != nil:

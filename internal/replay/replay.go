@@ -82,7 +82,7 @@ func (m *Map) checkInput(store storage.Store) error {
 				continue
 			}
 			if _, err := store.Stat(split.Path); err != nil {
-				return fmt.Errorf("its input is gone: %w; piped input and an earlier step's result last only for the run, so write them to a folder and run the job on that", err)
+				return fmt.Errorf("its input is gone: %w; piped input and the data between steps are temporary, so write them to a folder and run the job on that", err)
 			}
 		}
 	}

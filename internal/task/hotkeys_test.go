@@ -40,3 +40,37 @@ func TestHotKeysAreTheLargestGroups(t *testing.T) {
 		}
 	})
 }
+
+// repeating is a Source of groups of one size.
+type repeating struct {
+	record   run.Record
+	at, size int
+}
+
+func (r *repeating) Err() error { return nil }
+
+func (r *repeating) Next() *run.Record {
+	if r.record.Code = run.Repeat; r.at == 0 {
+		r.record.Code, r.at = run.CodeAfter(r.record.Key, 0), r.size
+	}
+	r.at--
+	return &r.record
+}
+
+// BenchmarkHotKeys times one record of a reducer that does nothing, without and with the sampling.
+func BenchmarkHotKeys(b *testing.B) {
+	for _, name := range []string{"without", "with"} {
+		b.Run(name, func(b *testing.B) {
+			var hot hotKeys
+			a := &Attempt{Groups: run.NewGroups(&repeating{record: run.Record{Key: []byte("key")}, size: 300})}
+			if name == "with" {
+				a.Groups.OnSample = func(record *run.Record) { hot.sample(a.Groups.Keys, func() string { return a.nameKey(record) }) }
+			}
+			for b.Loop() {
+				if _, ok := a.Groups.NextValue(); !ok {
+					a.Groups.NextKey()
+				}
+			}
+		})
+	}
+}

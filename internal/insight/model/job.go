@@ -85,6 +85,8 @@ func (j *Job) State() (State, string) {
 		return j.outcome, j.why
 	case j.waiting && j.Run.IsAlive():
 		return Waiting, ""
+	case j.waiting && j.Run.Unfinished != Unknown:
+		return Skipped, "the run ended without starting it"
 	default:
 		return j.Run.Unfinished, j.Run.Excuse
 	}
