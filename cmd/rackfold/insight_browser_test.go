@@ -127,7 +127,7 @@ nodesPerRack: 3
 slots: 3
 uplinkGbps: 1
 nodes: {node01: {data: 4}, node05: {data: 3}, node08: {slowdown: 5}, node09: {data: 0}}
-faults: [{kind: fails, node: node03, atSeconds: 14, forSeconds: 1}]
+faults: [{kind: fails, node: node03, atSeconds: 17, forSeconds: 1}]
 jobs: [{name: sessions, inputGB: 26, mapMBps: 25, shuffle: 0.25, reducers: 16, reduceMBps: 50, skew: 4}]
 settings: {dfs.replication: 1, rackfold.locality.policy: auto}
 `
@@ -139,7 +139,7 @@ func TestBrowserShowsAJobOnACluster(t *testing.T) {
 	page.shows("sessions", "succeeded")
 	page.click(".jobs a")
 	page.shows("node-local", "The input has one replica", "One reducer has far more input", "rackfold fs -setrep", "Data-local map tasks", "dfs.replication", "Smallest")
-	for _, colour := range []string{"node", "rack", "off-switch", "reduce", "killed"} {
+	for _, colour := range []string{"node", "rack", "off-switch", "reduce", "killed", "failed"} {
 		if !page.paints(colour) {
 			t.Errorf("the timeline has nothing in the colour %s", colour)
 		}

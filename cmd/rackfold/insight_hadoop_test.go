@@ -120,12 +120,16 @@ func (w ward) checkTopology() {
 }
 
 func (w ward) checkMasterLimit() {
-	submit := func(output string) string {
-		return jobID.FindString(w.sh(cluster.Master, "rackfold streaming -D yarn.app.mapreduce.am.resource.mb=3072 -background -input spread -mapper 'sleep 600' -output "+output))
+	submit := func(output, options string) string {
+		return jobID.FindString(w.sh(cluster.Master, "rackfold streaming "+options+" -background -input spread -mapper 'sleep 600' -output "+output))
 	}
-	first, second := submit("first"), submit("second")
-	w.await("rackfold doctor "+second, "maximum-am-resource-percent")
-	w.sh(cluster.Master, "rackfold job -kill "+second+" && rackfold job -kill "+first)
+	const large = "-D yarn.app.mapreduce.am.resource.mb=3072"
+	first, second := submit("first", large), submit("second", large)
+	advice := regexp.MustCompile(`-D \S+`).FindString(w.await("rackfold doctor "+second, "maximum-am-resource-percent"))
+	w.sh(cluster.Master, "rackfold job -kill "+second)
+	third := submit("third", advice)
+	w.await("rackfold job -status "+third, "Job state: RUNNING")
+	w.sh(cluster.Master, "rackfold job -kill "+third+" && rackfold job -kill "+first)
 }
 
 func (w ward) checkSparkLog(sparkHome string) {

@@ -32,10 +32,10 @@ func (c *coordinator) startAttempt(run sched.Run) {
 	order := wire.Order{Run: &wire.Assignment{
 		Attempt: run.Attempt, Settings: j.Settings, Maps: len(j.maps), Reduces: j.reduces(),
 		Scratch: c.Scratch.Dirs[(task.Number+run.Attempt.Try)%len(c.Scratch.Dirs)],
-		Log:     c.logPath(run.Attempt), Secret: c.Secret, Shipped: c.Shipped,
+		Log:     c.logPath(run.Attempt), Secret: c.Secret, Shipped: c.Shipped, SharedDir: c.sharedDir(j),
 	}}
 	if c.Application != nil {
-		order.Run.SharedDir, order.Run.ShuffleJob = c.SharedDir, c.ShuffleJob
+		order.Run.ShuffleJob = c.ShuffleJob
 	}
 	if j.output != nil {
 		order.Run.OutputDir = j.output.AttemptDir(run.Attempt)

@@ -5,11 +5,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rackfold/rackfold/internal/control/events"
+	"github.com/rackfold/rackfold/internal/counters"
+	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/insight/doctor"
 	"github.com/rackfold/rackfold/internal/insight/model"
 	"github.com/rackfold/rackfold/internal/insight/sim"
+	"github.com/rackfold/rackfold/internal/wire"
 )
 
 func simulate(t *testing.T, text string, options ...string) *model.Job {
@@ -104,5 +108,29 @@ func TestTopologyComesBeforeReplicas(t *testing.T) {
 	}
 	if text := doctor.Text(found); strings.Contains(text, "\x1b") || !strings.Contains(text, "rackfold fs -setrep -w 3 'hdfs://n/a b'\n") {
 		t.Errorf("got %q", text)
+	}
+}
+
+func TestFindingsThatTheSimulatorCannotCause(t *testing.T) {
+	run, id, now := model.New(1), ids.Job{Started: 1, Number: 1}, time.Unix(100, 0)
+	hear := func(event events.Event) {
+		event.Time, now = now, now.Add(time.Second)
+		run.Hear(event)
+	}
+	hear(events.Event{Type: events.MasterStarted, Submitted: time.Unix(40, 0)})
+	hear(events.Event{Type: events.JobSubmitted, Job: id})
+	peak := counters.Set{}
+	peak.Add(counters.PeakPhysicalMemory.Of(ids.Map), 100<<20)
+	for try := range 4 {
+		end := events.Event{Type: events.AttemptFailed, Error: "its worker could not start: no space left"}
+		if try == 3 {
+			end = events.Event{Type: events.AttemptSucceeded, Counters: peak, Work: &wire.Work{CommandBytes: 900 << 20}}
+		}
+		end.Attempt = ids.Attempt{Task: ids.Task{Job: id, Kind: ids.Map}, Try: try}
+		hear(events.Event{Type: events.AttemptStarted, Attempt: end.Attempt})
+		hear(end)
+	}
+	if names, _ := flatten(doctor.Examine(run.Jobs[0], nil)); !slices.Equal(names, []string{"master-limit", "failing-starts", "tight-memory"}) {
+		t.Errorf("got %q", names)
 	}
 }

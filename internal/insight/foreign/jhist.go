@@ -32,8 +32,7 @@ type record map[string]any
 func get[T any](r record, field string) T {
 	value := r[field]
 	if union, _ := value.(map[string]any); len(union) == 1 {
-		for _, value = range union {
-		}
+		value = slices.Collect(maps.Values(union))[0]
 	}
 	typed, _ := value.(T)
 	return typed

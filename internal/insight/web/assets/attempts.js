@@ -14,7 +14,7 @@ class AttemptList {
     const words = this.filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     const place = a => [levels[a.locality], isCopy(a) && 'speculative', isRetry(a) && 'retry'].filter(Boolean).join(', ');
     const found = job.attempts.filter(a => words.every(word => `${a.id} ${a.host} ${a.rack} ${a.state} ${place(a)}`.toLowerCase().includes(word)));
-    const rank = a => a.end - a.start + (a.state === 'FAILED' ? 1e9 : 0);
+    const rank = a => a.end - a.start + (hasFailed(a) ? 1e9 : 0);
     const first = found.sort((a, b) => rank(b) - rank(a)).slice(0, AttemptList.shown);
     this.job = job;
     this.node.hidden = !job.attempts.length;

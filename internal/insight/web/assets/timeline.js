@@ -1,6 +1,7 @@
 const levels = {node: 'node-local', rack: 'rack-local', 'off-switch': 'off-switch'};
 const phaseNames = ['map', 'spill', 'merge', 'copy', 'reduce'];
 const kindOf = attempt => ({m: 'map', r: 'reduce', s: 'sample'})[attempt.id.split('_')[3]];
+const hasFailed = attempt => attempt.state === 'FAILED';
 const isCopy = attempt => attempt.reason === 'speculative';
 const isRetry = attempt => !isCopy(attempt) && attempt.id.split('_')[5] % 1000 > 0;
 
@@ -104,7 +105,8 @@ class Timeline {
     const top = this.view.scrollTop, first = Math.floor(top / this.row), yOf = i => Timeline.axis + (first + i) * this.row - top;
     const visible = this.lanes.slice(first, first + height / this.row + 1);
     visible.forEach((lane, i) => {
-      for (const a of lane.attempts) {
+      // A failure goes on top, however brief it was.
+      for (const a of [...lane.attempts, ...lane.attempts.filter(hasFailed)]) {
         if (a.end >= from && a.start <= to) this.paintAttempt(a, box, pen, xOf, yOf(i) + (this.row > 8 ? 2 : 1), this.row - (this.row > 8 ? 3 : 1));
       }
     });
@@ -127,7 +129,7 @@ class Timeline {
   }
 
   paintAttempt(a, box, pen, xOf, y, tall) {
-    const x = xOf(a.start), full = xOf(a.end) - x, width = Math.max(full > 4 ? full - 1 : full, .7);
+    const x = xOf(a.start), full = xOf(a.end) - x, width = Math.max(full > 4 ? full - 1 : full, hasFailed(a) ? 4 : .7);
     const byPhase = this.mode === 'phase', kind = kindOf(a) === 'reduce' ? 'reduce' : 'map';
     const own = {FAILED: 'failed', REVOKED: 'failed', KILLED: 'killed'}[a.state], base = own ?? (!byPhase && a.locality || kind);
     // The phases end with the attempt. What comes before them is its worker's start.
@@ -142,7 +144,7 @@ class Timeline {
       box(byPhase ? name : base, left, y, Math.max(Math.min(xOf(time), x + width) - left, 0), tall);
     }
     pen.globalAlpha = 1;
-    if (isRetry(a)) box('text', x, y, 3, tall);
+    if (isRetry(a)) box('text', x, y, Math.min(3, width / 2), tall);
     if (isCopy(a)) box('text', x, y + tall / 2 - .75, width, 1.5);
     if (a.id === this.picked) {
       pen.strokeStyle = getComputedStyle(this.view).color;
