@@ -6,7 +6,7 @@ import time
 from pyspark import SparkContext
 
 context = SparkContext()
-pairs = context.textFile(sys.argv[1]).map(lambda line: line.split("\t"))
-groups = pairs.groupByKey(2).mapValues(len)
+pairs = context.textFile(sys.argv[1]).map(lambda line: (line.split("\t")[0], line))
+groups = pairs.groupByKey(2).mapValues(lambda lines: len(list(lines)))
 groups.foreach(lambda group: time.sleep(group[1] // 10000))
 context.stop()
