@@ -14,6 +14,7 @@ package rackfoldtest
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -32,8 +33,13 @@ import (
 // ends with the likely cause. So give it an input of several lines, in which some keys repeat.
 func Run[A any](t testing.TB, plan func(*rackfold.Plan, A), args A, options ...rackfold.RunOption) rackfold.Result {
 	t.Helper()
+	scratch, err := os.MkdirTemp("", "rackfoldtest-") // t.TempDir keeps the commas of a test's name, and this setting is a list
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
 	r := runner[A]{t, plan, args, slices.Concat([]rackfold.RunOption{
-		rackfold.Set(settings.HistoryDir.Name, t.TempDir()), rackfold.Set(settings.LocalDirs.Name, t.TempDir()),
+		rackfold.Set(settings.HistoryDir.Name, t.TempDir()), rackfold.Set(settings.LocalDirs.Name, scratch),
 		// One task at a time, so that the user's test can look at what its mappers did.
 		rackfold.Set(settings.NodeVcores.Name, "1"),
 		rackfold.Set(settings.MapMaxAttempts.Name, "1"), rackfold.Set(settings.ReduceMaxAttempts.Name, "1"),

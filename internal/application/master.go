@@ -57,6 +57,7 @@ func ServeAsMaster(here *containers.Container, rebuild task.Rebuild) (err error)
 	if m.Home, err = FindHome(store); err != nil {
 		return err
 	}
+	m.manager.Page, _ = m.ServePage(id, here.Host()) // a job does not fail for want of its page
 	registered := make(chan error, 1)
 	go func() { registered <- m.manager.Register(ctx) }()
 	m.ticket, err = m.readTicket(id)
@@ -118,7 +119,11 @@ func (m *master) openHistory() (err error) {
 	} else {
 		m.run.Log = events.NewLog(m.log, m.logs.hear)
 	}
-	m.run.Log.Record(events.Event{Type: events.MasterStarted, Host: m.here.Host(), PID: os.Getpid()})
+	event := events.Event{Type: events.MasterStarted, Host: m.here.Host(), PID: os.Getpid()}
+	if millis, err := strconv.ParseInt(os.Getenv("APP_SUBMIT_TIME_ENV"), 10, 64); err == nil {
+		event.Submitted = time.UnixMilli(millis).UTC()
+	}
+	m.run.Log.Record(event)
 	return nil
 }
 

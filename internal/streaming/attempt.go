@@ -2,6 +2,7 @@ package streaming
 
 import (
 	"bytes"
+	"fmt"
 	"sync"
 
 	"github.com/rackfold/rackfold/internal/counters"
@@ -115,6 +116,10 @@ func (a *attempt) combine(batch run.Source, collect sink) error {
 
 func (a *attempt) runReduce() error {
 	j, groups := a.job, a.Groups
+	a.NameKey = func(record *run.Record) string {
+		key, _ := j.order.unpack(record.Key, record.Value)
+		return fmt.Sprintf("%.200q", j.order.keys.AppendText(nil, key))
+	}
 	first := groups.NextKey()
 	a.idle = first == nil
 	return a.write(counters.ReduceOutputRecords, func(out target) error {

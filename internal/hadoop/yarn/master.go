@@ -13,6 +13,9 @@ const MasterTokenKind = "YARN_AM_RM_TOKEN"
 
 // Master is an ApplicationMaster's line to the ResourceManager. It takes one call at a time.
 type Master struct {
+	// Page is the address that YARN's proxy is to serve as the application's.
+	Page string
+
 	client   *ipc.Client
 	host     string
 	sequence int
@@ -32,7 +35,7 @@ func (m *Master) Register(ctx context.Context) error {
 		Host string `pb:"1"`
 		Port int    `pb:"2"`
 		Page string `pb:"3"`
-	}{Host: m.host, Port: -1}, nil)
+	}{Host: m.host, Port: -1, Page: m.Page}, nil)
 	if err != nil && strings.Contains(err.Error(), "already registered") { // the first answer was lost
 		return nil
 	}

@@ -37,33 +37,11 @@ func (l *Launcher) Launch(_ string, shape sched.Shape, logPath string) (coordina
 		return nil, err
 	}
 	defer func() { _ = log.Close() }()
-	ours, theirs, err := socketPair()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = theirs.Close() }()
-	cmd := &exec.Cmd{
-		Path: binary, Args: l.Args, Stdout: log, Stderr: log, ExtraFiles: []*os.File{theirs},
-		Env: append(os.Environ(), workerVariable+"="+dirSeparator+strings.Join(l.ScratchDirs, dirSeparator)),
-		// In a group of its own it can be killed with its children, and Ctrl-C reaches only us.
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
-	}
+	cmd := &exec.Cmd{Path: binary, Args: l.Args, Stdout: log, Stderr: log, Env: os.Environ()}
 	if shape.TraceGC {
 		cmd.Env = append(cmd.Env, "GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",gctrace=1", ","))
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, errors.Join(err, ours.Close())
-	}
-	p := &process{Conn: wire.NewConn[wire.Report, wire.Order](ours), socket: ours, cmd: cmd, exited: make(chan struct{})}
-	stopWatching := func() {}
-	if shape.LimitMB > 0 {
-		stopWatching = l.watchdog.watch(p.PID(), int64(shape.LimitMB)<<20, func(used int64) {
-			p.excess.Store(&coordinator.OverMemoryError{UsedMB: int(used >> 20), LimitMB: shape.LimitMB})
-			p.Kill()
-		})
-	}
-	go p.reap(stopWatching)
-	return p, nil
+	return l.Start(cmd, shape.LimitMB)
 }
 
 func socketPair() (ours, theirs *os.File, err error) {
