@@ -18,7 +18,7 @@ const clusterInput, clusterOutput = "/bench/in", "/bench/out"
 const clusterWarmUps = 2
 
 var (
-	benchCluster = cluster.Named("bench")
+	benchCluster = cluster.Cluster{Name: "bench", Dir: cluster.Named("bench").Dir, Timed: true}
 	stockEngine  = &engine{name: "hadoop", install: installCluster}
 	// copyEngine is Rackfold where it sorts nothing.
 	copyEngine = &engine{name: "rackfold", install: installRackfold}

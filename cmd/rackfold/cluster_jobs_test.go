@@ -3,7 +3,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -150,7 +153,13 @@ func TestClusterJobsCanBeLeftListedAndKilled(t *testing.T) {
 	b.awaitGate(2)
 	listed := b.on.Hadoop("yarn.client.cli.ApplicationCLI", "application", "-list", "-appTags", "blue")
 	b.wantIn(listed, "mine", "RACKFOLD", "RUNNING")
-	b.on.Hadoop("yarn.client.cli.ApplicationCLI", "application", "-kill", regexp.MustCompile(`application_\S+`).FindString(listed))
+	application := regexp.MustCompile(`application_\S+`).FindString(listed)
+	page, err := http.Get("http://master:8088/proxy/" + application + "/api/jobs")
+	b.Must(err)
+	shown, err := io.ReadAll(page.Body)
+	b.Must(errors.Join(err, page.Body.Close()))
+	b.wantIn(string(shown), `"name":"mine"`)
+	b.on.Hadoop("yarn.client.cli.ApplicationCLI", "application", "-kill", application)
 	p.Exit(1).Says("ended as KILLED")
 
 	p = b.start(inContainers + b.gated("mapper"))

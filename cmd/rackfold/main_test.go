@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -47,6 +48,24 @@ func TestHelpAndVersionGoToStdout(t *testing.T) {
 		b.Must(p.Start())
 		if p.Exit(0); !strings.Contains(p.Out.String(), want) || p.Err.Len() > 0 {
 			t.Errorf("%s: want %q on stdout alone, got %q and %q", line, want, &p.Out, &p.Err)
+		}
+	}
+}
+
+func TestEachVerbsHelpHasAnExample(t *testing.T) {
+	help := func(args ...string) string {
+		p := sandbox.New(t).Command()
+		p.Args = append(append(p.Args[:1], args...), "--help")
+		_ = p.Run() // fs takes it for a wrong command line, as Hadoop does
+		return p.Out.String() + p.Err.String()
+	}
+	verbs := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(help(), -1)
+	if len(verbs) < 10 {
+		t.Fatalf("found only %q", verbs)
+	}
+	for _, verb := range verbs {
+		if name := verb[1]; name != "help" && name != "completion" && !regexp.MustCompile(`Examples?:\n  rackfold `+name).MatchString(help(name)) {
+			t.Errorf("%s has no example", name)
 		}
 	}
 }

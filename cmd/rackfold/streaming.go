@@ -26,6 +26,7 @@ func jarCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:                "jar STREAMING_JAR ARGS",
 		Short:              "Run a Streaming job as `hadoop jar` does, for tools such as mrjob; the jar is not read",
+		Example:            "  rackfold jar hadoop-streaming.jar -input logs -output counts -mapper 'cut -f1' -reducer 'uniq -c'",
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {

@@ -41,11 +41,13 @@ var Nodes = []string{"node1", "node2", "node3", "node4"}
 type Cluster struct {
 	Name string
 	Dir  string
+	// Timed has the daemons' code compiled fully, which makes them slow to start.
+	Timed bool
 }
 
 // Named keeps a cluster's files where only root can write.
 func Named(name string) Cluster {
-	return Cluster{name, filepath.Join("/var/cache/rackfold-cluster", name)}
+	return Cluster{Name: name, Dir: filepath.Join("/var/cache/rackfold-cluster", name)}
 }
 
 // Chosen returns the one that the environment names.
@@ -147,6 +149,9 @@ func (c Cluster) Start(ctx context.Context, host, daemon string) error {
 		return err
 	}
 	h.JavaOptions = append(h.JavaOptions, "-Xmx512m", "-XX:+UseSerialGC", "-Dlog4j.configuration=daemon.properties")
+	if !c.Timed {
+		h.JavaOptions = append(h.JavaOptions, "-XX:TieredStopAtLevel=1")
+	}
 	argv := h.Class(daemon)
 	java, err := filepath.EvalSymlinks(argv[0])
 	if err != nil {

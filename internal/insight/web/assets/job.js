@@ -1,8 +1,11 @@
+/** @param {Job} job */
 function progress(job) {
+  /** @param {string} name @param {number} tasks @param {number} percent */
   const bar = (name, tasks, percent) => h('div.progress', h('span', plural(tasks, name)), meter(percent, name === 'map' ? 'map' : 'reduce'), h('span.number', `${percent}%`));
   return [bar('map', job.maps, job.progress.map), job.reduces > 0 && bar('reducer', job.reduces, job.progress.reduce)];
 }
 
+/** @param {Job} job */
 function summary(job) {
   return [
     h('div.title', h('h1', job.name || job.id), badge(job)),
@@ -12,8 +15,9 @@ function summary(job) {
 }
 
 // A job's column is one past the last of those that it waits for, which come before it.
+/** @param {Job} job */
 function graph({graph: jobs, id}) {
-  const [width, height, gapX, gapY] = [176, 50, 44, 12], places = new Map(), filled = [];
+  const [width, height, gapX, gapY] = [176, 50, 44, 12], places = new Map(), filled = /** @type {number[]} */ ([]);
   for (const job of jobs) {
     const column = Math.max(-1, ...(job.after ?? []).map(earlier => places.get(earlier)?.column ?? -1)) + 1;
     filled[column] = (filled[column] ?? -1) + 1;
@@ -28,6 +32,7 @@ function graph({graph: jobs, id}) {
   return card('Jobs of this run', h('div.graph', svg('svg', {width: filled.length * (width + gapX) - gapX, height: (Math.max(...filled) + 1) * (height + gapY) - gapY}, edges), nodes));
 }
 
+/** @param {Job} job */
 function localityCard({locality: l}) {
   const counts = [l.nodeLocal, l.rackLocal, l.offSwitch], all = counts[0] + counts[1] + counts[2], names = Object.keys(levels);
   if (!all) return card('Locality', h('p.faint', 'No finished map has read from a host.'));
@@ -38,6 +43,7 @@ function localityCard({locality: l}) {
 }
 
 // With more partitions than bars, a bar shows the largest of its neighbours.
+/** @param {Job} job */
 function partitionCard(job) {
   const done = job.attempts.filter(a => a.state === 'SUCCEEDED' && kindOf(a) === 'reduce');
   if (!done.length) return card('Partitions', h('p.faint', job.reduces ? 'No reducer has finished.' : 'There are no reducers.'));
@@ -50,24 +56,32 @@ function partitionCard(job) {
     h('p.faint', `Smallest ${size(sizes[0])}, median ${size(sizes[sizes.length - 1 >> 1])}, largest ${size(most)}`));
 }
 
+/** @param {Finding} f @returns {HTMLElement} */
 function finding(f) {
   return h('li', h('div', h('b', f.title), f.lostSeconds > 0 && h('span.badge.lost', `about ${duration(f.lostSeconds)} lost`)),
     f.evidence?.map(text => h('p.faint', text)), f.advice && h('p', f.advice), f.fix?.map(text => h('code', text)), f.causes && h('ol', f.causes.map(finding)));
 }
 
 class JobPage {
+  refresh = async () => {};
+  shown = '';
+
   constructor() {
+    /** @param {Attempt} attempt */
     const pick = attempt => {
+      /** @param {string} id */
       const mark = id => { this.timeline.picked = id; this.timeline.paint(); };
       mark(attempt.id);
       showAttempt(attempt, () => mark(null));
     };
     this.timeline = new Timeline(pick);
     this.attempts = new AttemptList(pick);
-    [this.top, this.bottom] = [h('div'), h('div')];
+    this.top = h('div');
+    this.bottom = h('div');
     this.node = h('div', this.top, this.timeline.node, this.attempts.node, this.bottom);
   }
 
+  /** @param {Job} job */
   show(job) {
     document.title = `${job.name || job.id} · Rackfold`;
     put(this.top, summary(job), job.graph.length > 1 && graph(job),

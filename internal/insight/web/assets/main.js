@@ -1,9 +1,13 @@
 class ListPage {
   node = h('div');
   runs = 50;
+  refresh = async () => {};
+  shown = '';
 
+  /** @param {JobList} list */
   show({jobs, earlier, problem}) {
     document.title = 'Jobs · Rackfold';
+    /** @param {JobRow} job */
     const percent = job => job.reused ? 100 : job.reduces ? (job.progress.map + job.progress.reduce) / 2 : job.progress.map;
     put(this.node, h('div.title', h('h1', 'Jobs')), problem && h('pre.warning', problem), h('section.card.jobs',
       jobs.length ? table(['Name', 'Id', 'State', 'Progress', 'Where', 'Started', '>Time'], jobs.map(job => [
@@ -14,19 +18,21 @@ class ListPage {
   }
 }
 
+/** @type {JobPage | ListPage} */
 let current;
 
 // The pause between looks grows with their cost, so that a huge job keeps neither end busy.
 function route() {
   const id = /^#job_\d+_\d+$/.test(location.hash) ? location.hash.slice(1) : report?.first;
   const page = current = id ? new JobPage() : new ListPage(), problem = h('pre.error', {hidden: ''});
+  /** @type {number} */
   let timer;
   page.refresh = async () => {
     const began = performance.now();
     let again = !report;
     clearTimeout(timer);
     try {
-      const answer = await ask(id ? `jobs/${id}` : `jobs?runs=${page.runs}`), text = id ? null : JSON.stringify(answer);
+      const answer = await ask(id ? `jobs/${id}` : `jobs?runs=${/** @type {ListPage} */ (page).runs}`), text = id ? null : JSON.stringify(answer);
       if (page !== current) return;
       // Building the page again would drop what the reader has selected.
       if (!page.node.isConnected || getSelection().isCollapsed && (!text || text !== page.shown)) {

@@ -1,15 +1,21 @@
+/** @type {Record<string, string>} */
 const levels = {node: 'node-local', rack: 'rack-local', 'off-switch': 'off-switch'};
 const phaseNames = ['map', 'spill', 'merge', 'copy', 'reduce'];
+/** @param {Attempt} attempt */
 const kindOf = attempt => ({m: 'map', r: 'reduce', s: 'sample'})[attempt.id.split('_')[3]];
+/** @param {Attempt} attempt */
 const hasFailed = attempt => attempt.state === 'FAILED';
+/** @param {Attempt} attempt */
 const isCopy = attempt => attempt.reason === 'speculative';
-const isRetry = attempt => !isCopy(attempt) && attempt.id.split('_')[5] % 1000 > 0;
+/** @param {Attempt} attempt */
+const isRetry = attempt => !isCopy(attempt) && +attempt.id.split('_')[5] % 1000 > 0;
 
 // A host has a lane for each worker that it ran at once. A worker keeps its lane for life.
+/** @param {Attempt[]} attempts */
 function lanesOf(attempts) {
   const hosts = [...Map.groupBy(attempts, a => a.host).values()];
   return hosts.sort(([a], [b]) => byName(a.rack, b.rack) || byName(a.host, b.host)).flatMap(own => {
-    const lanes = [], {rack, host} = own[0];
+    const lanes = /** @type {Lane[]} */ ([]), {rack, host} = own[0];
     for (const life of Map.groupBy(own, a => a.worker).values()) {
       let lane = lanes.find(l => l.attempts.at(-1).end <= life[0].start);
       if (!lane) lanes.push(lane = {rack, host, first: !lanes.length, attempts: []});
@@ -23,7 +29,12 @@ function lanesOf(attempts) {
 class Timeline {
   static axis = 24;
   static tallest = 520;
+  /** @type {string} */ picked;
+  /** @type {string} */ mode;
+  /** @type {number[]} */ zoom;
+  /** @type {number[]} */ drag;
 
+  /** @param {(attempt: Attempt) => void} onPick */
   constructor(onPick) {
     this.canvas = h('canvas', {role: 'img', 'aria-label': 'Attempts over time, by rack, host and worker'});
     this.track = h('div', this.canvas);
@@ -51,6 +62,7 @@ class Timeline {
     matchMedia('(prefers-color-scheme: dark)').onchange = () => this.paint();
   }
 
+  /** @param {Job} job */
   show(job) {
     this.lanes = lanesOf(job.attempts);
     this.seconds = Math.max(job.seconds, 1e-3);
@@ -64,14 +76,17 @@ class Timeline {
 
   get range() { return this.zoom ?? [0, this.seconds]; }
   get scale() { return (this.view.clientWidth - this.gutter - 4) / (this.range[1] - this.range[0]); }
+  /** @param {number} x */
   timeAt(x) { return this.range[0] + (x - this.gutter) / this.scale; }
 
+  /** @param {PointerEvent} event */
   at({offsetX: x, offsetY: y}) {
     const lane = this.lanes[Math.floor((y + this.view.scrollTop - Timeline.axis) / this.row)];
     if (y < Timeline.axis || x < this.gutter) return null;
     return lane?.attempts.findLast(a => a.start <= this.timeAt(x + 1) && a.end >= this.timeAt(x - 1));
   }
 
+  /** @param {PointerEvent} event */
   hover(event) {
     const a = !this.drag && this.at(event);
     if (this.drag) {
@@ -89,20 +104,23 @@ class Timeline {
     if (!width || !this.lanes) return;
     Object.assign(this.canvas, {width: width * devicePixelRatio, height: height * devicePixelRatio});
     Object.assign(this.canvas.style, {width: `${width}px`, height: `${height}px`});
-    const pen = this.canvas.getContext('2d'), style = getComputedStyle(this.view), colours = {};
+    const pen = this.canvas.getContext('2d'), style = getComputedStyle(this.view), colours = /** @type {Record<string, string>} */ ({});
+    /** @param {string} name */
     const ink = name => pen.fillStyle = colours[name] ??= style.getPropertyValue(`--${name}`);
+    /** @type {Box} */
     const box = (colour, x, y, w, tall) => { ink(colour); pen.fillRect(x, y, w, tall); };
+    /** @param {string} colour @param {string} text @param {number} x @param {number} y @param {number} [room] */
     const write = (colour, text, x, y, room) => { ink(colour); pen.fillText(text, x, y, room); };
     pen.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(pen, {font: `11px ${style.fontFamily}`, textBaseline: 'top'});
     const rackWidth = this.spread ? Math.min(Math.max(...new Set(this.lanes.map(l => pen.measureText(l.rack).width))), 90) + 10 : 0;
     this.gutter = rackWidth + Math.min(Math.max(...new Set(this.lanes.map(l => pen.measureText(l.host).width))), 130) + 10;
-    const [from, to] = this.range, scale = this.scale, xOf = time => this.gutter + (time - from) * scale;
+    const [from, to] = this.range, scale = this.scale, xOf = (/** @type {number} */ time) => this.gutter + (time - from) * scale;
     const step = tickStep(90 / scale), ticks = [];
     for (let i = Math.ceil(from / step); i * step <= to; i++) ticks.push(i * step);
     for (const tick of ticks) box('line', Math.round(xOf(tick)), 0, 1, height);
 
-    const top = this.view.scrollTop, first = Math.floor(top / this.row), yOf = i => Timeline.axis + (first + i) * this.row - top;
+    const top = this.view.scrollTop, first = Math.floor(top / this.row), yOf = (/** @type {number} */ i) => Timeline.axis + (first + i) * this.row - top;
     const visible = this.lanes.slice(first, first + height / this.row + 1);
     visible.forEach((lane, i) => {
       // A failure goes on top, however brief it was.
@@ -128,6 +146,7 @@ class Timeline {
     this.describe();
   }
 
+  /** @param {Attempt} a @param {Box} box @param {CanvasRenderingContext2D} pen @param {(time: number) => number} xOf @param {number} y @param {number} tall */
   paintAttempt(a, box, pen, xOf, y, tall) {
     const x = xOf(a.start), full = xOf(a.end) - x, width = Math.max(full > 4 ? full - 1 : full, hasFailed(a) ? 4 : .7);
     const byPhase = this.mode === 'phase', kind = kindOf(a) === 'reduce' ? 'reduce' : 'map';
@@ -154,7 +173,7 @@ class Timeline {
   }
 
   describe() {
-    for (const button of this.modes) button.ariaPressed = button.textContent === this.mode;
+    for (const button of this.modes) button.ariaPressed = String(button.textContent === this.mode);
     this.whole.hidden = !this.zoom;
     put(this.legend,
       this.mode === 'phase' ? phaseNames.map(name => swatch(name, name)) : [Object.entries(levels).map(([level, name]) => swatch(level, name)), swatch('reduce', 'reducer')],
@@ -163,6 +182,7 @@ class Timeline {
   }
 }
 
+/** @param {number} least */
 function tickStep(least) {
   const steps = least < 10 ? [1, 2, 5, 10].map(n => n * 10 ** Math.floor(Math.log10(least))) : [15, 30, 60, 120, 300, 600, 1800];
   return steps.find(step => step >= least) ?? Math.ceil(least / 3600) * 3600;
