@@ -43,7 +43,7 @@ function duration(seconds) {
   if (seconds < 1) return `${+(seconds * 1000).toPrecision(3)} ms`;
   if (seconds < 60) return `${+seconds.toPrecision(3)} s`;
   const whole = Math.round(seconds), [large, small, units] = whole < 3600 ? [whole / 60, whole % 60, ['min', 's']] : [whole / 3600, whole % 3600 / 60, ['h', 'min']];
-  return `${Math.floor(large)} ${units[0]}` + (small >= 1 ? ` ${Math.floor(small)} ${units[1]}` : '');
+  return `${Math.floor(large)} ${units[0]}${small >= 1 ? ` ${Math.floor(small)} ${units[1]}` : ''}`;
 }
 
 /** @param {{state: string, reused?: boolean}} item */

@@ -24,7 +24,8 @@ let current;
 // The pause between looks grows with their cost, so that a huge job keeps neither end busy.
 function route() {
   const id = /^#job_\d+_\d+$/.test(location.hash) ? location.hash.slice(1) : report?.first;
-  const page = current = id ? new JobPage() : new ListPage(), problem = h('pre.error', {hidden: ''});
+  current = id ? new JobPage() : new ListPage();
+  const page = current, problem = h('pre.error', {hidden: ''});
   /** @type {number} */
   let timer;
   page.refresh = async () => {
@@ -49,5 +50,5 @@ function route() {
   page.refresh();
 }
 
-onhashchange = route;
+addEventListener('hashchange', route);
 route();

@@ -18,7 +18,10 @@ function lanesOf(attempts) {
     const lanes = /** @type {Lane[]} */ ([]), {rack, host} = own[0];
     for (const life of Map.groupBy(own, a => a.worker).values()) {
       let lane = lanes.find(l => l.attempts.at(-1).end <= life[0].start);
-      if (!lane) lanes.push(lane = {rack, host, first: !lanes.length, attempts: []});
+      if (!lane) {
+        lane = {rack, host, first: !lanes.length, attempts: []};
+        lanes.push(lane);
+      }
       for (const attempt of life) lane.attempts.push(attempt);
     }
     return lanes;
