@@ -307,6 +307,6 @@ func TestTheGuidesPipelineRuns(t *testing.T) {
 	blocks := strings.Split(string(guide), "```")
 	b.Write("daily.yaml", strings.TrimPrefix(blocks[1], "yaml"))
 	b.Run(0, append(strings.Fields(blocks[3])[2:], "top=2")...)
-	b.WantOutput("slowest/2027-01-31", "/b\t40\n/a\t7\n")
+	b.WantOutput("slowest/2027-01-31", "/b\t40\t\n/a\t7\t\n")
 	b.want("the counts", strings.Join(strings.Fields(b.Output("counts/2027-01-31")), " "), "2 /a 1 /b")
 }

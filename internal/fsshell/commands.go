@@ -42,6 +42,7 @@ func printUsage(w io.Writer) {
 		say(w, "\t[%s %s]", c.name, c.usage)
 	}
 	say(w, "\nThe generic options are -D key=value, -conf FILE and -fs URI. To -put, -get and -getmerge, - is a pipe.")
+	say(w, "\nExample:\n  rackfold fs -text 'out/part-*'")
 }
 
 type usageError string
