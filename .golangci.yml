@@ -16,6 +16,10 @@ linters:
     - unparam
     - usestdlibvars
     - wastedassign
+  exclusions:
+    rules:
+      # The functions of a table share one type.
+      - {linters: [unparam], path: internal/insight/sim/faults.go}
   settings:
     exhaustive:
       default-signifies-exhaustive: true
