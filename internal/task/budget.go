@@ -14,7 +14,7 @@ import (
 const (
 	mib = 1 << 20
 	// runtimeBytes is what a worker takes outside its heap and buffers: its code, mostly.
-	runtimeBytes = 16 * mib
+	runtimeBytes = 24 * mib
 	// The ring, its index and the combining table share this much of a map's memory, in percent.
 	// The ring alone may take maxRingPercent.
 	mapBuffersPercent = 70
