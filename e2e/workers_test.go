@@ -38,14 +38,18 @@ func TestSlots(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			b := newBox(t, "in", sixLines)
 			b.run(0, "count in out"+blockSize(2)+reducers(2)+c.options)
-			alive, most := 0, 0
-			for _, e := range b.events("worker_") {
-				alive += map[string]int{"worker_started": 1, "worker_exited": -1}[e.Type]
-				most = max(most, alive)
-			}
-			b.want("workers at once", most, c.slots)
+			b.want("workers at once", b.mostWorkers(), c.slots)
 		})
 	}
+}
+
+func (b box) mostWorkers() (most int) {
+	alive := 0
+	for _, e := range b.events("worker_") {
+		alive += map[string]int{"worker_started": 1, "worker_exited": -1}[e.Type]
+		most = max(most, alive)
+	}
+	return most
 }
 
 func TestATaskThatCannotFitIsRefused(t *testing.T) {

@@ -3,9 +3,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
+	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -70,6 +74,22 @@ func (b yarnBox) putKeys(blocks int, settings ...string) string {
 
 // lastJob returns the id of the user's latest run.
 func (b yarnBox) lastJob() string { return slices.Max(b.on.Names(".rackfold/jobs")) }
+
+// lastApplication returns YARN's id for that run.
+func (b yarnBox) lastApplication() string {
+	return slices.Max(regexp.MustCompile(`application_\d+_\d+`).FindAllString(b.page("ws/v1/cluster/apps?user="+b.on.User), -1))
+}
+
+// page returns one of the ResourceManager's.
+func (b yarnBox) page(path string) string {
+	b.t.Helper()
+	page, err := http.Get("http://master:8088/" + path)
+	b.Must(err)
+	shown, err := io.ReadAll(page.Body)
+	b.Must(errors.Join(err, page.Body.Close()))
+	b.want("the status of "+path, page.StatusCode, http.StatusOK)
+	return string(shown)
+}
 
 // logged returns that run's events of some types.
 func (b yarnBox) logged(types ...events.Type) (found []events.Event) {

@@ -3,10 +3,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -154,11 +151,7 @@ func TestClusterJobsCanBeLeftListedAndKilled(t *testing.T) {
 	listed := b.on.Hadoop("yarn.client.cli.ApplicationCLI", "application", "-list", "-appTags", "blue")
 	b.wantIn(listed, "mine", "RACKFOLD", "RUNNING")
 	application := regexp.MustCompile(`application_\S+`).FindString(listed)
-	page, err := http.Get("http://master:8088/proxy/" + application + "/api/jobs")
-	b.Must(err)
-	shown, err := io.ReadAll(page.Body)
-	b.Must(errors.Join(err, page.Body.Close()))
-	b.wantIn(string(shown), `"name":"mine"`)
+	b.wantIn(b.page("proxy/"+application+"/api/jobs"), `"name":"mine"`)
 	b.on.Hadoop("yarn.client.cli.ApplicationCLI", "application", "-kill", application)
 	p.Exit(1).Says("ended as KILLED")
 
