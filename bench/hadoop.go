@@ -2,12 +2,19 @@ package main
 
 import (
 	"context"
+	_ "embed"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rackfold/rackfold/internal/testenv/hadoop"
 )
+
+//go:embed HadoopJobs.java
+var hadoopJobsSource []byte
 
 var hadoopEngine = &engine{name: "hadoop", install: installHadoop}
 
@@ -23,14 +30,29 @@ func installHadoop(ctx context.Context, h *harness) (string, error) {
 	if h.hadoop, err = hadoop.Install(ctx); err != nil {
 		return "", err
 	}
+	source := h.binary("HadoopJobs.java")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(source), 0o750), os.WriteFile(source, hadoopJobsSource, 0o600)); err != nil {
+		return "", err
+	}
+	// The lints that are off are about Hadoop's own jars.
+	if _, err := firstLine(ctx, "javac", "-Xlint:all,-path,-classfile", "-Werror", "-proc:none", "-cp", h.hadoop.Jars(), "-d", filepath.Dir(source), source); err != nil {
+		return "", fmt.Errorf("compile Hadoop's jobs, which needs a JDK: %w", err)
+	}
 	h.hadoop.JavaOptions = []string{fmt.Sprintf("-Xmx%dm", h.memoryMB), "-XX:+UseParallelGC", "-Djava.io.tmpdir=" + h.tempDir()}
 	return fmt.Sprintf("Hadoop %s (local runner, %s)", hadoop.Version, java), nil
 }
 
 // hadoopExample runs one of stock Hadoop's examples on the local runner.
-func hadoopExample(name string) side {
+func hadoopExample(name string, settings ...string) side {
 	return side{hadoopEngine, func(h *harness, inputs []string) []string {
-		return hadoopExampleCommand(h, name, inputs[0], h.outputDir())
+		return hadoopExampleCommand(h, name, append(defines(settings...), inputs[0], h.outputDir())...)
+	}}
+}
+
+// hadoopJob runs one of those in HadoopJobs.java.
+func hadoopJob(name string, settings ...string) side {
+	return side{hadoopEngine, func(h *harness, inputs []string) []string {
+		return h.hadoop.Compiled(h.binary(""), "HadoopJobs", slices.Concat(hadoopTuning(h), defines(settings...), []string{name, h.outputDir()}, inputs)...)
 	}}
 }
 

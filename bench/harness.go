@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/rackfold/rackfold/bench/internal/measure"
-	"github.com/rackfold/rackfold/bench/internal/verify"
 	"github.com/rackfold/rackfold/internal/testenv/hadoop"
 )
 
@@ -26,6 +23,8 @@ func (h *harness) runDir() string    { return filepath.Join(h.workDir, "bench-ru
 func (h *harness) outputDir() string { return filepath.Join(h.runDir(), "out") }
 func (h *harness) tempDir() string   { return filepath.Join(h.runDir(), "tmp") }
 
+func (h *harness) logPath(name string) string { return filepath.Join(h.workDir, "logs", name+".log") }
+
 func (h *harness) resetRunDir() error {
 	return errors.Join(os.RemoveAll(h.runDir()), os.MkdirAll(h.tempDir(), 0o750))
 }
@@ -39,71 +38,9 @@ func (h *harness) writeScripts(j job) error {
 	return nil
 }
 
-// compare times every side of j in turn, so that a change in the machine's speed reaches them all.
-func (h *harness) compare(ctx context.Context, j job) ([]result, error) {
-	inputDir, err := h.inputDir(ctx, j.input)
-	if err != nil {
-		return nil, err
-	}
-	inputs := j.input.paths(inputDir)
-	checker, err := verify.NewChecker(j.rules, inputs...)
-	if err != nil {
-		return nil, err
-	}
-	if j.onCluster {
-		if err := h.upload(ctx, inputDir); err != nil {
-			return nil, err
-		}
-	}
-	// Otherwise the runtime would give back the checker's tables while a side is timed.
-	debug.FreeOSMemory()
-	runSide := func(s side, round string) (measure.Usage, error) {
-		if err := errors.Join(h.resetRunDir(), h.writeScripts(j), loadPageCache(inputDir)); err != nil {
-			return measure.Usage{}, err
-		}
-		if j.onCluster {
-			if err := os.Mkdir(h.outputDir(), 0o750); err != nil {
-				return measure.Usage{}, err
-			}
-		}
-		argv := s.command(h, inputs)
-		usage, err := h.execute(ctx, j.name+"-"+s.engine.name, argv)
-		if err == nil && j.onCluster {
-			err = h.download(ctx)
-		}
-		if err == nil {
-			log.Printf("%s, %s: %s took %.3f s", j.name, round, s.engine, usage.Wall.Seconds())
-			err = checker.Check(s.engine.name, h.outputDir(), s.engine.promises)
-		}
-		if err != nil {
-			return measure.Usage{}, fmt.Errorf("%s: %w", s.engine, err)
-		}
-		return usage, nil
-	}
-
-	// A virtual machine can be very slow the first time that it touches a page of memory.
-	// A cluster's nodes must also have the program, and their daemons' code must be compiled.
-	for range map[bool]int{false: 1, true: clusterWarmUps}[j.onCluster] {
-		if _, err := runSide(j.rackfold, "warm-up"); err != nil {
-			return nil, err
-		}
-	}
-	results := make([]result, len(j.sides()))
-	for round := 1; round <= h.runs; round++ {
-		for i, s := range j.sides() {
-			usage, err := runSide(s, fmt.Sprint("run ", round))
-			if err != nil {
-				return nil, err
-			}
-			results[i] = result{engine: s.engine, runs: append(results[i].runs, usage)}
-		}
-	}
-	return results, nil
-}
-
 // execute measures argv, which writes the output folder, and keeps what it prints under logName.
 func (h *harness) execute(ctx context.Context, logName string, argv []string) (measure.Usage, error) {
-	logPath := filepath.Join(h.workDir, "logs", logName+".log")
+	logPath := h.logPath(logName)
 	if err := os.MkdirAll(filepath.Dir(logPath), 0o750); err != nil {
 		return measure.Usage{}, err
 	}

@@ -26,6 +26,8 @@ type input struct {
 	size int64
 	// files are in the input's folder, in the order that the sides take them. With none, they take the folder.
 	files []string
+	// text has the same records, if the files are not plain text.
+	text []string
 	// generate creates the harness's output folder.
 	generate func(ctx context.Context, h *harness, size int64) error
 }
@@ -66,13 +68,13 @@ func teraRows(size int64) input {
 
 func (in input) scaledSize(scale float64) int64 { return max(1, int64(float64(in.size)*scale)) }
 
-// paths are what the sides are given, where dir holds in.
-func (in input) paths(dir string) []string {
-	if len(in.files) == 0 {
+// within returns the paths of files in dir or, with none, dir itself.
+func within(dir string, files []string) []string {
+	if len(files) == 0 {
 		return []string{dir}
 	}
-	paths := make([]string, len(in.files))
-	for i, file := range in.files {
+	paths := make([]string, len(files))
+	for i, file := range files {
 		paths[i] = filepath.Join(dir, file)
 	}
 	return paths
@@ -96,11 +98,15 @@ func (h *harness) inputDir(ctx context.Context, in input) (string, error) {
 	return dir, os.Rename(h.outputDir(), dir)
 }
 
-// loadPageCache reads the data files in dir.
-func loadPageCache(dir string) error {
-	parts, err := verify.Parts(dir)
-	if err != nil {
-		return err
+// loadPageCache reads files, and the data files in folders.
+func loadPageCache(paths []string) error {
+	var parts []string
+	for _, path := range paths {
+		more, err := verify.Parts(path)
+		if err != nil {
+			return err
+		}
+		parts = append(parts, more...)
 	}
 	for _, part := range parts {
 		file, err := os.Open(part)

@@ -20,6 +20,7 @@ var clusterJobs = []job{
 	yarnExample("yarn-terasort", "terasort", teraRows(2*gb), verify.TeraSort, 8, fourParts),
 	yarnExample("yarn-wordcount", "wordcount", words(1*gb), verify.WordCount, 20, fourParts),
 	yarnExample("yarn-small", "wordcount", words(1*mb), verify.WordCount, 10, uber),
+	yarnStreaming(),
 	yarnChain(),
 	hdfsCopy("hdfs-write", `"$@" -put "$0" `+clusterOutput),
 	hdfsCopy("hdfs-read", `"$@" -cat '`+clusterInput+`/*' > "$OUT/part"`),
@@ -42,6 +43,13 @@ func yarnExample(name, example string, in input, rules verify.Rules, factor floa
 	}, func(h *harness) []string {
 		return h.stock.Example(slices.Concat([]string{example}, stockTuning(stockSetting), paths)...)
 	})
+}
+
+func yarnStreaming() job {
+	args := slices.Concat(catAndCat, []string{"-numReduceTasks", "4", "-input", clusterInput, "-output", clusterOutput})
+	return yarnJob("yarn-streaming", lines(1*gb), verify.Shuffle, 4, func(h *harness) []string {
+		return slices.Concat([]string{h.rackfoldPath, "streaming"}, defines(h.settings...), args)
+	}, func(h *harness) []string { return h.stock.Streaming(append(stockTuning(), args...)...) })
 }
 
 // yarnChain is Streaming jobs, each of which reads the one before.

@@ -18,8 +18,9 @@ var joinJob = job{
 		sparkQuery(`SELECT /*+ SHUFFLE_HASH(u) */ concat(v.value, u.rest) FROM visits v
 			JOIN (SELECT substring_index(value, '\t', 1) AS id, substring(value, instr(value, '\t')) AS rest FROM users) u
 			ON substring_index(v.value, '\t', 1) = u.id`, sparkLines("visits"), sparkLines("users")),
+		hadoopJob("join"),
 	},
-	targets: queryTargets,
+	targets: goJobTargets,
 }
 
 // visitsAndUsers gives a quarter of its size to the users.

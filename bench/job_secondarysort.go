@@ -12,8 +12,9 @@ var secondarySortJob = job{
 			SELECT substring_index(value, '\t', 1) AS url,
 				bigint(substring_index(substring_index(value, '\t', 2), '\t', -1)) AS time
 			FROM lines)`, sparkLines("lines")),
+		hadoopJob("secondarysort"),
 	},
-	targets: queryTargets,
+	targets: goJobTargets,
 }
 
 const rankByTime = `row_number() OVER (PARTITION BY url ORDER BY time)`

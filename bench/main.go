@@ -51,11 +51,11 @@ func run(opts options) (err error) {
 	}
 	fmt.Print(formatHeader(machine, opts, versions))
 	for _, j := range opts.jobs {
-		results, err := h.compare(ctx, j)
+		compared, err := h.compare(ctx, j)
 		if err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
-		fmt.Print(formatJob(j, opts.scale, results))
+		fmt.Print(formatComparison(j, opts.scale, compared))
 	}
 	return nil
 }

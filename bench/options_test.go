@@ -9,8 +9,8 @@ import (
 func TestChooseJobs(t *testing.T) {
 	for _, tc := range []struct{ jobs, peers, want string }{
 		{"sort", "none", "sort: rackfold;"},
-		{"terasort,sort", "gnu,hadoop", "terasort: rackfold hadoop;sort: rackfold gnu;"},
-		{"srot", "none", `-jobs: "srot" is not one of wordcount, sort`},
+		{"terasort,sort", "gnu,hadoop", "terasort: rackfold hadoop;sort: rackfold gnu hadoop;"},
+		{"srot", "none", `-jobs: "srot" is not one of wordcount, wordcount-small`},
 		{"sort", "duck", `-peers: "duck" is not one of duckdb, gnu`},
 	} {
 		var got strings.Builder

@@ -21,23 +21,28 @@ func formatHeader(m measure.Machine, o options, versions []string) string {
 	return b.String()
 }
 
-// formatJob takes Rackfold's result first.
-func formatJob(j job, scale float64, results []result) string {
+func formatComparison(j job, scale float64, c comparison) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\n## %s: %g MB of %s\n\n", j.name, float64(j.input.scaledSize(scale))/mb, j.input.name)
 	b.WriteString("| Side | Median seconds (min to max) | Ratio to Rackfold | CPU seconds | Peak MiB, all processes | Peak MiB, largest process |\n")
 	b.WriteString("|---|--:|--:|--:|--:|--:|\n")
-	rackfold := results[0]
-	for _, r := range results {
+	row := func(name any, r result) {
 		seconds := r.seconds()
-		fmt.Fprintf(&b, "| %s | %.3f (%.3f to %.3f) | %.2f | %.2f | %.0f | %.0f |\n", r.engine,
-			median(seconds), slices.Min(seconds), slices.Max(seconds), r.ratioTo(rackfold), r.cpuSeconds(), r.treeMiB(), r.processMiB())
+		fmt.Fprintf(&b, "| %s | %.3f (%.3f to %.3f) | %.2f | %.2f | %.0f | %.0f |\n", name,
+			median(seconds), slices.Min(seconds), slices.Max(seconds), r.ratioTo(c.rackfold), r.cpuSeconds(), r.treeMiB(), r.processMiB())
+	}
+	row(c.rackfold.engine, c.rackfold)
+	if j.control != nil {
+		row("control: "+j.control.name, c.control)
+	}
+	for _, peer := range c.peers {
+		row(peer.engine, peer)
 	}
 	if j.onCluster {
 		b.WriteString("\nCPU and memory are only the client's.\n")
 	}
 	for _, t := range j.targets {
-		fmt.Fprintf(&b, "\nTarget, %s: %s.\n", t.goal, t.judge(rackfold, results[1:]))
+		fmt.Fprintf(&b, "\nTarget, %s: %s.\n", t.goal, t.judge(c))
 	}
 	return b.String()
 }

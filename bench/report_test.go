@@ -26,9 +26,9 @@ func TestMedian(t *testing.T) {
 	}
 }
 
-func TestFormatJob(t *testing.T) {
+func TestFormatComparison(t *testing.T) {
 	j := job{name: "sort", input: lines(2 * gb), targets: []target{timesFastestPeer(2), timesPeer(1, gnuEngine)}}
-	got := formatJob(j, 0.5, []result{took(rackfoldEngine, 4, 1, 2), took(gnuEngine, 9), took(duckDBEngine, 3)})
+	got := formatComparison(j, 0.5, comparison{rackfold: took(rackfoldEngine, 4, 1, 2), peers: []result{took(gnuEngine, 9), took(duckDBEngine, 3)}})
 	const want = `
 ## sort: 1000 MB of lines
 
@@ -48,8 +48,10 @@ Target, at least as fast as gnu: **met**, at 4.50 times gnu.
 }
 
 func TestTargets(t *testing.T) {
-	rackfold := took(rackfoldEngine, 1, 2, 4)
-	peers := []result{took(hadoopEngine, 16), took(duckDBEngine, 4)}
+	c := comparison{
+		rackfold: took(rackfoldEngine, 1, 2, 4), control: took(rackfoldEngine, 1), ownSeconds: []float64{0.6},
+		peers: []result{took(hadoopEngine, 16), took(duckDBEngine, 4)},
+	}
 	for _, tc := range []struct {
 		target target
 		want   string
@@ -61,8 +63,13 @@ func TestTargets(t *testing.T) {
 		{timesPeer(2, sparkEngine), "not judged"},
 		{noProcessAboveMiB(256), "**met**"},
 		{noProcessAboveMiB(255), "**missed**"},
+		{timeWithin(2), "**met**"},
+		{cpuWithin(1.9), "**missed**"},
+		{memoryWithin(3.9), "**missed**, at 4.00"},
+		{speedUpOf(0.6), "**missed**, at 0.50"},
+		{withinOwnTime(1.25, "its"), "**met**, at 1.25"},
 	} {
-		if got := tc.target.judge(rackfold, peers); !strings.HasPrefix(got, tc.want) {
+		if got := tc.target.judge(c); !strings.HasPrefix(got, tc.want) {
 			t.Errorf("%s: got %q, want %s", tc.target.goal, got, tc.want)
 		}
 	}

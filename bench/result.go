@@ -6,6 +6,13 @@ import (
 	"github.com/rackfold/rackfold/bench/internal/measure"
 )
 
+// A comparison is all the runs of one job.
+type comparison struct {
+	rackfold, control result
+	peers             []result
+	ownSeconds        []float64 // by round, and divided by the cores
+}
+
 // A result is one side's timed runs of one job.
 type result struct {
 	engine *engine
@@ -24,6 +31,8 @@ func (r result) seconds() []float64 {
 	return r.each(func(u measure.Usage) float64 { return u.Wall.Seconds() })
 }
 
+func (r result) wallSeconds() float64 { return median(r.seconds()) }
+
 func (r result) cpuSeconds() float64 {
 	return median(r.each(func(u measure.Usage) float64 { return u.CPU.Seconds() }))
 }
@@ -38,7 +47,7 @@ func (r result) processMiB() float64 {
 }
 
 // ratioTo says how many times as long as base this side took.
-func (r result) ratioTo(base result) float64 { return median(r.seconds()) / median(base.seconds()) }
+func (r result) ratioTo(base result) float64 { return r.wallSeconds() / base.wallSeconds() }
 
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// streaming gives j its sides: one Streaming command line for Rackfold and Hadoop alike, and GNU's pipeline.
+// streaming gives j its sides: one Streaming command line for Rackfold and Hadoop alike, and GNU's pipeline if it has one.
 // In args, settings come first, as Hadoop demands.
 func streaming(j job, pipeline string, args ...string) job {
 	commandLine := func(h *harness, inputs []string) []string {
@@ -23,11 +23,10 @@ func streaming(j job, pipeline string, args ...string) job {
 	j.rackfold = side{rackfoldEngine, func(h *harness, inputs []string) []string {
 		return slices.Concat([]string{h.rackfoldPath, "streaming"}, rackfoldSettings(h, reducerPerCore(h)), commandLine(h, inputs))
 	}}
-	j.peers = []side{
-		gnuPipeline(pipeline),
-		{hadoopEngine, func(h *harness, inputs []string) []string {
-			return h.hadoop.Streaming(append(hadoopTuning(h), commandLine(h, inputs)...)...)
-		}},
+	if pipeline != "" {
+		j = j.against(gnuPipeline(pipeline))
 	}
-	return j
+	return j.against(side{hadoopEngine, func(h *harness, inputs []string) []string {
+		return h.hadoop.Streaming(append(hadoopTuning(h), commandLine(h, inputs)...)...)
+	}})
 }

@@ -4,12 +4,24 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 )
 
 // Words is lines of 6 to 17 words, drawn by Zipf (s = 1.07) from a million
 // random words of 3 to 10 letters, the common ones short.
-func Words(rng *rand.Rand) func([]byte) []byte {
+func Words(rng *rand.Rand) func([]byte) []byte { return sentences(rng, vocabulary(rng, 1_000_000)) }
+
+// WorldWords is the same in Cyrillic, Greek, Devanagari and Chinese letters, of two or three bytes each.
+func WorldWords(rng *rand.Rand) func([]byte) []byte {
 	words := vocabulary(rng, 1_000_000)
+	for i, word := range words {
+		first := pick(rng, []rune("аαक一"))
+		words[i] = strings.Map(func(letter rune) rune { return first + letter - 'a' }, word)
+	}
+	return sentences(rng, words)
+}
+
+func sentences(rng *rand.Rand, words []string) func([]byte) []byte {
 	ranks := rand.NewZipf(rng, 1.07, 1, uint64(len(words)-1))
 	return func(dst []byte) []byte {
 		for range between(rng, 6, 17) {
@@ -33,15 +45,6 @@ func vocabulary(rng *rand.Rand, size int) []string {
 		}
 	}
 	return words
-}
-
-// Lines is 100-byte lines of printable ASCII: a random 10-byte key, a tab and
-// a random payload.
-func Lines(rng *rand.Rand) func([]byte) []byte {
-	return func(dst []byte) []byte {
-		dst = append(appendRandom(dst, rng, 10, '!', '~'), '\t')
-		return appendRandom(dst, rng, 88, '!', '~')
-	}
 }
 
 // Logs is lines of URL, Unix time and size, separated by tabs. The URLs share

@@ -40,6 +40,12 @@ func (h Hadoop) Class(name string, args ...string) []string {
 // Source returns the command line that runs a Java source file.
 func (h Hadoop) Source(path string, args ...string) []string { return h.launch(path, args) }
 
+// Compiled returns the command line that runs a class from a folder.
+func (h Hadoop) Compiled(dir, class string, args ...string) []string {
+	h.confDir += string(filepath.ListSeparator) + dir
+	return h.launch(class, args)
+}
+
 // Jars matches all of them.
 func (h Hadoop) Jars() string { return filepath.Join(h.jarDir, "*") }
 
