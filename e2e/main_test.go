@@ -25,8 +25,11 @@ var plans = map[string]func(*rackfold.Plan, paths){
 	"keep": keepLists, "diamond": diamond, "cyclic": cyclic,
 }
 
-// fileLimitVariable stands in for a full disk: no file may grow past that many bytes.
-const fileLimitVariable = "E2E_FILE_LIMIT"
+const (
+	// fileLimitVariable stands in for a full disk: no file may grow past that many bytes.
+	fileLimitVariable = "E2E_FILE_LIMIT"
+	openLimitVariable = "E2E_OPEN_LIMIT"
+)
 
 func TestMain(m *testing.M) {
 	if sandbox.IsProgram() {
@@ -40,9 +43,11 @@ func TestMain(m *testing.M) {
 	if !sandbox.IsProgram() {
 		os.Exit(m.Run())
 	}
-	if limit, err := strconv.ParseUint(os.Getenv(fileLimitVariable), 10, 64); err == nil {
-		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: limit, Max: limit}); err != nil {
-			panic(err)
+	for variable, resource := range map[string]int{fileLimitVariable: syscall.RLIMIT_FSIZE, openLimitVariable: syscall.RLIMIT_NOFILE} {
+		if limit, err := strconv.ParseUint(os.Getenv(variable), 10, 64); err == nil {
+			if err := syscall.Setrlimit(resource, &syscall.Rlimit{Cur: limit, Max: limit}); err != nil {
+				panic(err)
+			}
 		}
 	}
 	os.Exit(rackfold.Command(os.Args[1], plans[os.Args[1]], os.Args[2:]))

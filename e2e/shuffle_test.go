@@ -95,3 +95,23 @@ func TestDamagedMapOutputIsMadeAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestOpenFilesDoNotGrowWithTheTasks(t *testing.T) {
+	in := lines(20_000, func(i int) string { return fmt.Sprintf("%09d", i*7919%20_000) })
+	want := lines(20_000, func(i int) string { return fmt.Sprintf("%09d", i) })
+	for name, options := range map[string]string{"in place": reducers(80), "over HTTP": reducers(4) + overHTTP} {
+		t.Run(name, func(t *testing.T) {
+			b := newBox(t, "in", in)
+			b.Env = []string{openLimitVariable + "=64"}
+			b.run(0, "sort in out -Dyarn.nodemanager.resource.cpu-vcores=2"+blockSize(2000)+options).Counts("Launched map tasks=100", "Failed reduce tasks=0")
+			b.WantOutput("out", want)
+		})
+	}
+}
+
+func TestTheRingGrowsForALargeSplitUnlessItIsSet(t *testing.T) {
+	b := newBox(t, "in", lines(900_000, func(i int) string { return fmt.Sprintf("%099d", i) }))
+	const oneMap = "sort in out --overwrite -Dmapreduce.map.memory.mb=700 -Dfs.local.block.size=134217728"
+	b.run(0, oneMap).Counts("Map spills=1")
+	b.run(0, oneMap+" -Dmapreduce.task.io.sort.mb=100").Counts("Map spills=2")
+}

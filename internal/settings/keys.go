@@ -67,7 +67,7 @@ var (
 		"`dfs.replication` for the output of the `terasort` example.")
 
 	SortMB = define(mapSide, "mapreduce.task.io.sort.mb io.sort.mb", integer(1, 2047), "100",
-		"Size of the ring buffer in MiB; unset, at most a sixth of the map's memory. The combining table may grow to one and a half times that.")
+		"Size of the ring buffer in MiB; unset, at most a sixth of the map's memory, or up to a fifth if a split then spills only once. The combining table may grow to one and a half times that.")
 	SpillPercent = define(mapSide, "mapreduce.map.sort.spill.percent io.sort.spill.percent", positiveShare, "0.8",
 		"Share of the ring at which a background spill starts.")
 	SortFactor = define(mapSide, "mapreduce.task.io.sort.factor io.sort.factor", atLeast(2), chosen,

@@ -28,7 +28,7 @@ type Store interface {
 	Create(path string, options CreateOptions) (io.WriteCloser, error)
 	// MakeFolder makes a folder and those above it, except in a stage that is gone. It may exist already.
 	MakeFolder(path string) error
-	// Collect returns the files under dir, which another program may have written, and makes them durable.
+	// Collect returns the files under dir, which another program may have written.
 	Collect(dir string) ([]string, error)
 	// Stage reserves the right to publish dir. It fails while another run has it, and clears what a
 	// dead one left.
@@ -87,6 +87,8 @@ type CreateOptions struct {
 	Replication int // 0 for the store's default
 	// Temporary files need not survive a crash, and their folder must exist.
 	Temporary bool
+	// Staged files need be durable only once they are published, so that no task waits for the disk.
+	Staged bool
 }
 
 // PublishedName is a staged file's path in the output: that under the stage's Dir, less its first
@@ -118,6 +120,8 @@ func CopyTo(w io.Writer, store Store, path string) error {
 type Stage interface {
 	// Dir is the folder under which to create them.
 	Dir() string
+	// Keep tells of closed files that will likely be published, so that they can be made durable meanwhile.
+	Keep(files []string)
 	// Publish makes the output a folder of the given files, each under its PublishedName. Once a reader can
 	// see the last one, all are whole and durable. If it fails, the output is as it was.
 	// An output that exists is replaced if replace is set, and else gives fs.ErrExist.

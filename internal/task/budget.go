@@ -64,6 +64,15 @@ func RingBytes(s settings.Settings) (int64, error) {
 	return int64(ringMB) * mib, nil
 }
 
+// RoomyRingMB returns a ring larger than the usual one that holds so many bytes, or 0 if none is needed or fits.
+func RoomyRingMB(s settings.Settings, bytes int64) int {
+	ringMB := int((bytes + mib - 1) / mib)
+	if _, set := settings.SortMB.Lookup(s); set || ringMB <= settings.SortMB.Get(s) || ringMB > settings.MapMemoryMB.Get(s)/5 {
+		return 0
+	}
+	return ringMB
+}
+
 // budget divides an attempt's memory.
 type budget struct {
 	memory    int64

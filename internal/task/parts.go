@@ -42,14 +42,14 @@ func (a *Attempt) CreatePart(folder, suffix string, codec *compress.Codec) (*for
 	if a.body.PlainPartNames {
 		name = fmt.Sprintf("part-%05d", task.Number)
 	}
-	out, err := format.Create(a.store, storage.Join(a.OutputDir, folder, name+suffix), codec, storage.CreateOptions{Replication: settings.Replication.Get(a.Settings)})
+	out, err := format.Create(a.store, storage.Join(a.OutputDir, folder, name+suffix), codec, storage.CreateOptions{Replication: settings.Replication.Get(a.Settings), Staged: true})
 	if err == nil {
 		a.parts = append(a.parts, out)
 	}
 	return out, err
 }
 
-// closeParts returns the attempt's files, all durable.
+// closeParts returns the attempt's files.
 func (a *Attempt) closeParts() (files []string, err error) {
 	for _, part := range a.parts {
 		size, closeErr := part.Close()

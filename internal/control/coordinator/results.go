@@ -18,6 +18,9 @@ func (c *coordinator) accept(j *runningJob, report wire.Report) {
 	task := report.Attempt.Task
 	j.results[task.Kind][task.Number] = &report
 	j.bad += report.Result.Bad.Count
+	if len(report.Result.Files) > 0 {
+		j.output.Keep(report.Result.Files)
+	}
 	if task.Kind != ids.Map {
 		return
 	}

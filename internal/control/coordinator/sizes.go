@@ -13,6 +13,8 @@ const (
 	maxBlockSize = 1 << 30
 	// splitPercentOfSpill leaves room in one spill for the records' metadata, and for the slop.
 	splitPercentOfSpill = 60
+	// collectedPerByte is what a byte of input takes in the ring, if the mapper keeps lines of 60 bytes.
+	collectedPerByte = 1.2
 )
 
 // partsFor returns the number of part files for an input. It does not depend on the machine, so the

@@ -104,6 +104,7 @@ func (j *Job) planTasks(stored func(channel int) []storage.Info) error {
 	}
 	j.size = size
 	j.countTasks(size)
+	j.fitRing()
 	return nil
 }
 
@@ -176,6 +177,21 @@ func (j *Job) countTasks(size int64) {
 		j.phases[ids.Sample].Tasks = 1
 	}
 	j.Settings[settings.Maps.Name], j.Settings[settings.Reduces.Name] = strconv.Itoa(len(j.maps)), strconv.Itoa(j.reduces())
+}
+
+// fitRing lets a map whose size we did not choose, such as a block of HDFS, spill only once.
+func (j *Job) fitRing() {
+	if j.Body.Reduce == nil || j.Body.Combines(j.Settings) {
+		return
+	}
+	var longest int64
+	for _, m := range j.maps {
+		longest = max(longest, format.Length(m.Splits))
+	}
+	needed := float64(longest) * collectedPerByte / settings.SpillPercent.Get(j.Settings)
+	if ringMB := task.RoomyRingMB(j.Settings, int64(needed)); ringMB > 0 {
+		j.Settings[settings.SortMB.Name] = strconv.Itoa(ringMB)
+	}
 }
 
 func (j *Job) blockSize(weight int64) int64 {

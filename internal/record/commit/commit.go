@@ -191,6 +191,9 @@ func (o *Output) AttemptDir(attempt ids.Attempt) string {
 	return storage.Join(o.stage.Dir(), attempt.String())
 }
 
+// Keep tells of a chosen attempt's files, ahead of Commit.
+func (o *Output) Keep(files []string) { o.stage.Keep(files) }
+
 // Add stages a file of the job's own, and returns its path.
 func (o *Output) Add(name string, write func(io.Writer) error) (string, error) {
 	staged := storage.Join(o.stage.Dir(), name)

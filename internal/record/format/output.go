@@ -87,7 +87,7 @@ func (o *Output) write(n int) {
 	o.Buffer = append(o.pooled[:0], o.Buffer[n:]...)
 }
 
-// Close makes the file durable, and returns its size. It may be called again.
+// Close ends the file, and returns its size. It may be called again.
 func (o *Output) Close() (size int64, err error) {
 	if o.pooled == nil {
 		return o.file.size, o.err

@@ -117,6 +117,9 @@ func (st *stage) Dir() string      { return storage.Join(st.own, attemptsFolder)
 func (st *stage) gathered() string { return storage.Join(st.own, "output") }
 func (st *stage) replaced() string { return storage.Join(st.own, "replaced") }
 
+// Keep has nothing to do, since a closed file is on its DataNodes.
+func (*stage) Keep([]string) {}
+
 func (st *stage) Release() error {
 	st.stop()
 	defer st.store.removeIfEmpty(storage.Dir(st.own))

@@ -28,7 +28,7 @@ func (s Store) Create(path string, options storage.CreateOptions) (io.WriteClose
 	if options.Temporary {
 		return file, nil
 	}
-	return &durableFile{file: file}, nil
+	return &durableFile{file: file, staged: options.Staged}, nil
 }
 
 // MakeFolder is os.MkdirAll, but never brings a stage back. An attempt runs on for a moment after its
@@ -55,12 +55,8 @@ func (Store) Collect(dir string) (files []string, err error) {
 		if !entry.Type().IsRegular() {
 			return storage.NotAFileError{Path: path}
 		}
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
 		files = append(files, path)
-		return errors.Join(file.Sync(), file.Close())
+		return nil
 	})
 	return files, err
 }
@@ -68,6 +64,7 @@ func (Store) Collect(dir string) (files []string, err error) {
 type durableFile struct {
 	file             *os.File
 	written, started int64
+	staged           bool
 }
 
 func (f *durableFile) Write(p []byte) (int, error) {
@@ -82,8 +79,8 @@ func (f *durableFile) Write(p []byte) (int, error) {
 }
 
 func (f *durableFile) Close() error {
-	if f.written == 0 {
-		return f.file.Close() // its folder's sync will keep its name
+	if f.staged || f.written == 0 { // an empty one's name is kept by its folder's sync
+		return f.file.Close()
 	}
 	return errors.Join(f.file.Sync(), f.file.Close())
 }

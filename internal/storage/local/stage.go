@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,6 +21,7 @@ const cleanUpPatience = 2 * time.Second
 type stage struct {
 	lock   *dirlock.Lock
 	output string
+	syncer
 }
 
 // Stage implements storage.Store.
@@ -31,7 +33,7 @@ func (Store) Stage(dir string) (storage.Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &stage{lock, dir}
+	s := &stage{lock, dir, newSyncer()}
 	if err := errors.Join(os.RemoveAll(s.Dir()), os.RemoveAll(s.gathered()), os.RemoveAll(s.replaced())); err != nil {
 		lock.Unlock()
 		return nil, err
@@ -53,7 +55,7 @@ func (s *stage) Release() error   { return s.lock.Remove() }
 
 func (s *stage) Publish(files []string, replace bool) error {
 	gathered := s.gathered()
-	if err := os.Mkdir(gathered, 0o777); err != nil {
+	if err := cmp.Or(s.await(files), os.Mkdir(gathered, 0o777)); err != nil {
 		return err
 	}
 	folders := map[string]bool{gathered: true}
