@@ -14,10 +14,13 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rackfold/rackfold/internal/yamlcheck"
 )
 
 // These bound the time that a file can take.
@@ -80,7 +83,11 @@ func Read(file io.Reader, params map[string]string) (File, error) {
 	if len(data) > maxBytes {
 		return File{}, start.Errorf("a pipeline file may have at most %d bytes", maxBytes)
 	}
-	tree, err := parser.ParseBytes([]byte(strings.ReplaceAll(string(data), "\r\n", "\n")), 0)
+	tokens := lexer.Tokenize(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	if deep := yamlcheck.TooDeep(tokens); deep != nil {
+		return File{}, Error{Text{"", deep.Position.Line, deep.Position.Column}, yamlcheck.ErrTooDeep}
+	}
+	tree, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		at, hint := syntax.GetToken().Position, "; indent with spaces, and quote a value that has a colon or starts with a sign"
 		if strings.Contains(syntax.GetMessage(), "already defined") {

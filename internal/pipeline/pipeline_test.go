@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/rackfold/rackfold/internal/yamlcheck"
 )
 
 const sample = `params:
@@ -32,6 +34,21 @@ func TestValuesStayAsTheyWereTyped(t *testing.T) {
 		if f, err := Read(strings.NewReader(text), nil); err != nil || fmt.Sprint(f) != want {
 			t.Errorf("%.20q gave %v, %v", text, f, err)
 		}
+	}
+}
+
+func TestDepthIsBoundedAndWidthIsNot(t *testing.T) {
+	for _, level := range []string{"[", "{a: ", "- ", "? ", "k"} {
+		if _, err := Read(strings.NewReader("steps:\n "+strings.Repeat(level, 1000)+": a"), nil); !strings.Contains(fmt.Sprint(err), yamlcheck.ErrTooDeep.Error()) {
+			t.Errorf("%q gave %.200v", level, err)
+		}
+	}
+	wide := "steps:\n"
+	for i := range 300 {
+		wide += fmt.Sprintf("  s%d:\n    input:\n    - a\n    - b\n    cmdenv: {A: b, C: d}\n    after: [a, b]\n", i)
+	}
+	if f, err := Read(strings.NewReader(wide), nil); len(f.Steps) != 300 {
+		t.Errorf("got %d steps, and %v", len(f.Steps), err)
 	}
 }
 
