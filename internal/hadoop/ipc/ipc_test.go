@@ -70,6 +70,15 @@ func TestAWebServersPortIsToldApart(t *testing.T) {
 	}
 }
 
+func TestBoundedPassesOnOnlyPossibleFrames(t *testing.T) {
+	const frames = "\x00\x00\x00\x02ab\x00\x00\x00\x00"
+	near, far := net.Pipe()
+	go func() { _, _ = io.WriteString(far, frames+"HTTP") }()
+	if got, err := io.ReadAll(Bounded(near)); string(got) != frames || !strings.Contains(err.Error(), `starts with "HTTP"`) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func FuzzFramesAndCredentials(f *testing.F) {
 	f.Add(EncodeSecrets(map[string][]byte{"name": []byte("secret")}))
 	f.Add([]byte("\x00\x00\x00\x02ab"))

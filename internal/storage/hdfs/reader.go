@@ -12,6 +12,7 @@ import (
 
 	library "github.com/colinmarc/hdfs/v2"
 
+	"github.com/rackfold/rackfold/internal/hadoop/ipc"
 	"github.com/rackfold/rackfold/internal/impatient"
 	"github.com/rackfold/rackfold/internal/storage"
 )
@@ -23,6 +24,14 @@ const (
 	// A gap up to this size is cheaper to read than to seek over.
 	maxGap = 256 << 10
 )
+
+func dialNameNode(ctx context.Context, network, address string) (net.Conn, error) {
+	socket, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return ipc.Bounded(socket), nil
+}
 
 func dialDataNode(ctx context.Context, network, address string) (net.Conn, error) {
 	return impatient.Dial(ctx, network, address, dialTimeout, dataTimeout)
@@ -57,7 +66,7 @@ func (s *Store) library() (client *library.Client, err error) {
 	// library.New would take a container's credentials for a login to HDFS.
 	client, err = library.NewClient(library.ClientOptions{
 		Addresses: s.NameNodes, User: s.User, UseDatanodeHostname: s.ByName, DatanodeDialFunc: dialDataNode,
-		NamenodeDialFunc: (&net.Dialer{Timeout: dialTimeout}).DialContext, NamenodeReadTimeout: dataTimeout, NamenodeWriteTimeout: dataTimeout,
+		NamenodeDialFunc: dialNameNode, NamenodeReadTimeout: dataTimeout, NamenodeWriteTimeout: dataTimeout,
 	})
 	if err != nil {
 		return nil, err
