@@ -1,6 +1,7 @@
 package streaming
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,6 +40,20 @@ func FuzzSplitCommand(f *testing.F) {
 		}
 		if got := splitCommand(line); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, want %v", line, got, want)
+		}
+	})
+}
+
+func FuzzSelection(f *testing.F) {
+	f.Add("3,0-1,4-", "a,b,c")
+	f.Add("-65536,-65536", "")
+	f.Fuzz(func(t *testing.T, list, line string) {
+		s, err := parseSelection(list)
+		if err != nil {
+			return
+		}
+		if s.appendTo(nil, bytes.Split([]byte(line), []byte(",")), ","); len(s.fields) > maxSelected+1 {
+			t.Errorf("%q selects %d fields", list, len(s.fields))
 		}
 	})
 }

@@ -41,6 +41,8 @@ func parseSelection(list string) (s selection, err error) {
 			return s, fmt.Errorf("%q is not a field from 0 to %d, or a range such as 1-3 or 4-", item, maxSelected)
 		case last == "":
 			s.from = lo
+		case len(s.fields)+hi-lo > maxSelected:
+			return s, fmt.Errorf("it selects more than %d fields", maxSelected)
 		default:
 			for field := lo; field <= hi; field++ {
 				s.fields = append(s.fields, field)

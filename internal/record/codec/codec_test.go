@@ -170,3 +170,38 @@ func TestTextColumns(t *testing.T) {
 		t.Fatalf("got %q, want %q", got, want)
 	}
 }
+
+func TestALengthThatTheDataCannotFillIsRefused(t *testing.T) {
+	if got := must(codec.Unmarshal(must(codec.Marshal(make([]struct{}, 9))), reflect.TypeFor[[]struct{}]())); got.Len() != 9 {
+		t.Errorf("got %d elements that take no bytes", got.Len())
+	}
+	defer func() {
+		if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), "does not fit in 0 bytes") {
+			t.Errorf("got %v", err)
+		}
+	}()
+	must(codec.Unmarshal(must(codec.Marshal(int64(1)<<40)), reflect.TypeFor[[]int]()))
+}
+
+func FuzzDecode(f *testing.F) {
+	type value struct {
+		Counts map[string]int
+		Keys   []key
+		Next   *string
+		Rest   []byte
+	}
+	values := must(codec.ForValue[value]())
+	f.Add(values.NewEncoder().Encode(value{map[string]int{"a": 1}, []key{{Name: "b"}}, new("c"), []byte("d")}))
+	f.Add(must(codec.Marshal(int64(1) << 30)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var decoded value
+		func() {
+			defer func() { _ = recover() }() // which fails an attempt; running out of memory cannot be recovered
+			decoded = values.NewDecoder().Decode(data)
+		}()
+		encoded := values.NewEncoder().Encode(decoded)
+		if again := values.NewEncoder().Encode(values.NewDecoder().Decode(encoded)); !bytes.Equal(again, encoded) {
+			t.Errorf("%x comes back as %x", encoded, again)
+		}
+	})
+}

@@ -47,6 +47,18 @@ func (d *deriver) arrayCoder(t reflect.Type, r role) (coder, error) {
 // A slice, a map and a pointer start with their number of elements, or with isNil.
 const isNil = -1
 
+// count refuses a slice's length that the data cannot fill, as when records that a step kept are read as another type.
+func (r *reader) count(t reflect.Type, element *coder) int {
+	count := int(r.int())
+	if count > len(r.data) {
+		var zero writer
+		if element.encode(&zero, reflect.New(t.Elem()).UnsafePointer()); len(zero.buf) > 0 { // a struct{} takes no bytes
+			panic(fmt.Errorf("a %s of %d elements does not fit in %d bytes; has a step's type changed, and not its Version?", t, count, len(r.data)))
+		}
+	}
+	return count
+}
+
 func (d *deriver) sliceCoder(t reflect.Type) (coder, error) {
 	element, err := d.derive(t.Elem(), role{})
 	size := t.Elem().Size()
@@ -63,7 +75,7 @@ func (d *deriver) sliceCoder(t reflect.Type) (coder, error) {
 			w.depth--
 		},
 		func(r *reader, p unsafe.Pointer) {
-			if count := int(r.int()); count != isNil {
+			if count := r.count(t, element); count != isNil {
 				slice := reflect.MakeSlice(t, count, count)
 				element.decodeRow(r, slice.UnsafePointer(), count, size)
 				reflect.NewAt(t, p).Elem().Set(slice)
@@ -133,7 +145,7 @@ func (d *deriver) mapCoder(t reflect.Type) (coder, error) {
 			if count == isNil {
 				return
 			}
-			m, key, value := reflect.MakeMapWithSize(t, count), reflect.New(t.Key()), reflect.New(t.Elem())
+			m, key, value := reflect.MakeMapWithSize(t, min(count, len(r.data))), reflect.New(t.Key()), reflect.New(t.Elem())
 			for range count {
 				key.Elem().SetZero()
 				value.Elem().SetZero()

@@ -64,7 +64,7 @@ func Reaches(store storage.Store, input, folder string, recursive bool) (reaches
 func eachChoice(store storage.Store, pattern string, visit func(dir string, names []string) error) error {
 	pending := []string{pattern}
 	for expanded := 0; len(pending) > 0; expanded++ {
-		if expanded > maxAlternatives {
+		if expanded+len(pending) > maxAlternatives {
 			return fmt.Errorf("its braces give more than %d paths", maxAlternatives)
 		}
 		pattern, pending = pending[0], pending[1:]
