@@ -124,3 +124,20 @@ func TestReferencePageIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func FuzzDefinitions(f *testing.F) {
+	f.Add("mapreduce.job.reduces=${a}", "a=${b}4", "b=${env.RACKFOLD_UNSET:-1}")
+	f.Add("mapred.child.java.opts=-Xmx2g", "fs.local.block.size=64m", "a=${a}${a}")
+	f.Fuzz(func(t *testing.T, a, b, c string) {
+		s, err := Sources{Definitions: []string{a, b, c}}.Load()
+		if err != nil {
+			return
+		}
+		s.Warnings()
+		for key, value := range s.WithDefaults() {
+			if err := (Settings{}).Set(key, value); err != nil {
+				t.Errorf("what was loaded is refused: %v", err)
+			}
+		}
+	})
+}

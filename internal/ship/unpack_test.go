@@ -5,8 +5,11 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -103,4 +106,30 @@ func TestUnpackNamesACorruptArchive(t *testing.T) {
 	} {
 		wantError(t, shipArchive(t, name, data), name)
 	}
+}
+
+func FuzzUnpackStaysInItsFolder(f *testing.F) {
+	f.Add("lib/a,lib64 -> lib,lib64/b,c => lib/a")
+	f.Add("up -> ..,up/kept")
+	f.Add("a -> ../kept,b => a,b,/a/../../kept")
+	f.Fuzz(func(t *testing.T, list string) {
+		members := strings.Split(list, ",")
+		// With these, even a broken guard would stay within the test's folder.
+		if len(list) > 100 || strings.Contains(list, "> /") || strings.Count(list, "..") > 3 || strings.ContainsFunc(list, func(r rune) bool { return r < ' ' || r > '~' }) ||
+			slices.ContainsFunc(members, func(m string) bool { return strings.HasSuffix(m, "/") }) {
+			return
+		}
+		for name, data := range map[string][]byte{"e.tar": tarOf(t, members...), "e.zip": zipOf(t, members...)} {
+			dir := workIn(t, "a/b/task/kept")
+			t.Chdir("a/b")
+			must(t, os.WriteFile(name, data, 0o644))
+			_ = ship(name+"#env", true) // it may be refused
+			must(t, errors.Join(os.Remove(name), os.RemoveAll("task/env")))
+			wantContent(t, "task/kept", "a/b/task/kept")
+			for path := "a/b/task/kept"; path != "."; path = filepath.Dir(path) {
+				must(t, os.Remove(filepath.Join(dir, path))) // which fails if a folder has gained anything
+			}
+			must(t, os.Remove(dir))
+		}
+	})
 }

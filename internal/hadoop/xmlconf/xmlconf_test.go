@@ -2,6 +2,8 @@ package xmlconf_test
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,4 +50,19 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(conf(`<property><name>a</name><value>&lt;1</value><final>true</final></property>`))
+	f.Add(`<?xml version="1.0" encoding="latin1"?>` + conf(`<xi:include href="no"><xi:fallback><property name="a"></property></xi:fallback></xi:include>`))
+	rooted := regexp.MustCompile(`href\s*=\s*('[^']*|"[^"]*)[/&]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if rooted.MatchString(text) { // it could include any file of this machine
+			return
+		}
+		properties, err := read(t, text)
+		if slices.ContainsFunc(properties, func(p xmlconf.Property) bool { return p.Name == "" || err != nil }) {
+			t.Errorf("got %v, %v", properties, err)
+		}
+	})
 }
