@@ -1,8 +1,6 @@
 package application
 
 import (
-	"archive/tar"
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +19,7 @@ import (
 	"github.com/rackfold/rackfold/internal/launch/containers"
 	"github.com/rackfold/rackfold/internal/launch/local"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/ship"
 	"github.com/rackfold/rackfold/internal/storage"
 )
 
@@ -91,9 +90,7 @@ func (h *Home) stageProgram() (yarn.NamedFile, error) {
 // stageShipped sends a folder as one archive, so that no name of the user's reaches a NodeManager's shell.
 func (h *Home) stageShipped(dir string) (yarn.NamedFile, error) {
 	info, err := h.cache(containers.ShippedLink+".tar", func(w io.Writer) error {
-		buffered := bufio.NewWriterSize(w, 256<<10)
-		archive := tar.NewWriter(buffered)
-		return errors.Join(archive.AddFS(timeless{os.DirFS(dir).(fs.ReadLinkFS)}), archive.Close(), buffered.Flush())
+		return ship.WriteTar(w, timeless{os.DirFS(dir).(fs.ReadLinkFS)})
 	})
 	return resource(containers.ShippedLink, yarn.Archive, info), err
 }

@@ -40,6 +40,13 @@ func (f File) unpacker() archiveReader {
 	return nil
 }
 
+// WriteTar packs a folder of shipped files.
+func WriteTar(w io.Writer, folder fs.FS) error {
+	buffered := bufio.NewWriterSize(w, 256<<10)
+	archive := tar.NewWriter(buffered)
+	return errors.Join(archive.AddFS(folder), archive.Close(), buffered.Flush())
+}
+
 // readTar goes by content to tell whether the archive is compressed, as tar does.
 func readTar(archive *os.File, visit func(member) error) error {
 	buffered := bufio.NewReader(archive)

@@ -5,6 +5,7 @@
 package storage
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -94,6 +95,18 @@ type CreateOptions struct {
 func PublishedName(stage Stage, file string) string {
 	name := strings.TrimPrefix(file, stage.Dir()+"/")
 	return name[strings.IndexByte(name, '/')+1:]
+}
+
+// Locate returns the one name of a path as the user wrote it.
+func Locate(store Store, written string) (string, error) {
+	resolved, err := store.Resolve(written)
+	if err != nil {
+		return "", err
+	}
+	if resolved, err = store.RealPath(resolved); err != nil {
+		return "", fmt.Errorf("%s: %w", written, err)
+	}
+	return resolved, nil
 }
 
 // Read hands a whole file to use.

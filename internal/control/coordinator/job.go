@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/rackfold/rackfold/internal/control/driver"
 	"github.com/rackfold/rackfold/internal/control/events"
@@ -70,7 +69,7 @@ func (c *coordinator) claim(j *runningJob) error {
 		return nil
 	}
 	for _, own := range append([]string{c.History.Dir}, c.Scratch.Dirs...) {
-		if dir, _ := c.Store.RealPath(own); strings.HasPrefix(dir, j.output.Dir+"/") {
+		if dir, _ := c.Store.RealPath(own); storage.Within(dir, j.output.Dir) {
 			return fmt.Errorf("output %s would hold the run's own folder %s; choose another", j.Output, own)
 		}
 	}

@@ -59,10 +59,7 @@ func (c *coordinator) confirmStep(j *runningJob) error {
 func (c *coordinator) confirmReads(j *runningJob) error {
 	for _, place := range j.Reads {
 		if writer := c.jobs[place]; writer.Fate() == plan.Reuse {
-			dir, err := c.Store.Resolve(writer.Output)
-			if err == nil {
-				dir, err = c.Store.RealPath(dir)
-			}
+			dir, err := storage.Locate(c.Store, writer.Output)
 			if err != nil || !commit.Holds(c.Store, dir, writer.Step.Record.Files) {
 				return fmt.Errorf("its input %s has been changed during this run; run it again", writer.Output)
 			}

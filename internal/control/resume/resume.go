@@ -140,14 +140,10 @@ func (g *graph) placeSteps() {
 
 // realPath leaves a faulty path to the checks that follow.
 func (g *graph) realPath(written string) string {
-	resolved, err := g.Store.Resolve(written)
-	if err != nil {
-		return written
-	}
-	if target, err := g.Store.RealPath(resolved); err == nil {
+	if target, err := storage.Locate(g.Store, written); err == nil {
 		return target
 	}
-	return resolved
+	return written
 }
 
 // recall reads a job's last record, and starts its next.

@@ -59,12 +59,9 @@ func Check(store storage.Store, options Options) (*Output, error) {
 	if options.Path == "-" {
 		return nil, errors.New("output -: an output is a folder, and cannot be a pipe; for a folder of that name, write ./-")
 	}
-	dir, err := store.Resolve(options.Path)
+	dir, err := storage.Locate(store, options.Path)
 	if err != nil {
 		return nil, fmt.Errorf("output: %w", err)
-	}
-	if dir, err = store.RealPath(dir); err != nil {
-		return nil, fmt.Errorf("output %s: %w", options.Path, err)
 	}
 	o := &Output{Dir: dir, store: store, options: options}
 	return o, o.checkExisting()
