@@ -282,7 +282,7 @@ func (r *reader) scalar(node ast.Node, option string) Text {
 		name := reference.FindStringSubmatch(match)[1]
 		value, declared := r.params[name]
 		if !declared {
-			r.fail(text, "there is no parameter %s; declare it under params:", name)
+			r.fail(text, "there is no parameter %s; declare it under params:, which has %q", name, slices.Sorted(maps.Keys(r.params)))
 		} else if slices.Contains([]string{"mapper", "combiner", "reducer"}, option) && !oneWord.MatchString(value) {
 			r.fail(text, "the parameter %s is %q, which would not stay one word in a command; pass it in a variable, under cmdenv:", name, value)
 		}

@@ -37,6 +37,12 @@ func TestValuesStayAsTheyWereTyped(t *testing.T) {
 	}
 }
 
+func TestAnInvisibleCharacterInAParametersNameIsShown(t *testing.T) {
+	if _, err := Read(strings.NewReader(strings.Replace(sample, "day:", "day\u00a0:", 1)), nil); !strings.Contains(fmt.Sprint(err), `"day\u00a0"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDepthIsBoundedAndWidthIsNot(t *testing.T) {
 	for _, level := range []string{"[", "{a: ", "- ", "? ", "k"} {
 		if _, err := Read(strings.NewReader("steps:\n "+strings.Repeat(level, 1000)+": a"), nil); !strings.Contains(fmt.Sprint(err), yamlcheck.ErrTooDeep.Error()) {
