@@ -100,8 +100,8 @@ func FuzzCSV(f *testing.F) {
 	f.Add("\"\n\",\",\",x\n", uint16(999), uint16(5), uint16(900))
 	f.Fuzz(func(t *testing.T, piece string, size, maxField, repeats uint16) {
 		data := strings.Repeat(piece, 1+int(repeats)%(1+20_000/(len(piece)+1)))
-		if strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff") {
-			t.Skip("UTF-16 is refused")
+		if mayBeUTF16(data) {
+			return
 		}
 		checkRows(t, data, int64(int(size)+1+len(data)/50), int(maxField)+1)
 	})

@@ -142,10 +142,17 @@ func TestLinesAcrossBufferEdges(t *testing.T) {
 	})
 }
 
+// mayBeUTF16 covers what is refused as that.
+func mayBeUTF16(data string) bool {
+	start := data[:min(len(data), 2)]
+	return start == "\xff\xfe" || start == "\xfe\xff" || strings.Contains(start, "\x00")
+}
+
 func FuzzLines(f *testing.F) {
+	f.Add("0\x00\n\x00", "", uint8(168))
 	f.Add(bom+"a\r\nb\n\n\nc", "\n\n", uint8(2))
 	f.Fuzz(func(t *testing.T, data, delimiter string, size uint8) {
-		if len(data) > 2000 || strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff") || strings.ContainsAny(delimiter, "\xef\xbb\xbf\ufeff") {
+		if len(data) > 2000 || mayBeUTF16(data) || strings.ContainsAny(delimiter, "\xef\xbb\xbf\ufeff") {
 			return
 		}
 		checkLines(t, data, int64(size)+1, format.Layout{Delimiter: delimiter})
