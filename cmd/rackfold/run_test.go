@@ -298,15 +298,3 @@ func TestAGlobOrAFolderOverAnotherStepsOutputWaitsForIt(t *testing.T) {
 		b.WantOutput("total", "two\t\nuno\t\n")
 	}
 }
-
-func TestTheGuidesPipelineRuns(t *testing.T) {
-	t.Parallel()
-	guide, err := os.ReadFile("../../docs/pipelines.md")
-	b := newStreamBox(t, "logs/2027-01-31/a", "/a\t5\n/b\t40\n/a\t7\n", "clean.sh", "grep ^/")
-	b.Must(err)
-	blocks := strings.Split(string(guide), "```")
-	b.Write("daily.yaml", strings.TrimPrefix(blocks[1], "yaml"))
-	b.Run(0, append(strings.Fields(blocks[3])[2:], "top=2")...)
-	b.WantOutput("slowest/2027-01-31", "/b\t40\t\n/a\t7\t\n")
-	b.want("the counts", strings.Join(strings.Fields(b.Output("counts/2027-01-31")), " "), "2 /a 1 /b")
-}

@@ -1,0 +1,52 @@
+//go:build release || cluster
+
+package main
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// newPublishedBox has the checkout as the release v0.1.0 of a git repository, which stands in for the public one.
+// Its go command starts with no modules, and gets the others from this machine's downloads.
+func newPublishedBox(t *testing.T) streamBox {
+	b := newStreamBox(t)
+	root, err := filepath.Abs(checkout)
+	b.Must(err)
+	elsewhere := t.TempDir()
+	repository := filepath.Join(elsewhere, "rackfold.git")
+	b.Env = append(b.Env, b.goVariables()...)
+	b.Env = append(b.Env,
+		"GOPROXY=file://"+b.sh("go env GOMODCACHE")+"/cache/download", "GOMODCACHE="+filepath.Join(elsewhere, "modules"),
+		"GOPRIVATE=github.com/rackfold", "GOSUMDB=off", "GOWORK=off", "GOBIN="+b.Path("bin"),
+		"CGO_ENABLED=0", "GOFLAGS=-modcacherw -trimpath", // as for a release, so that all share what is compiled
+		"GIT_CONFIG_GLOBAL=/dev/null", "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/rackfold/rackfold",
+		"CHECKOUT="+root, "REPOSITORY="+repository)
+	b.sh(`export GIT_DIR="$REPOSITORY"; git init --bare; export GIT_WORK_TREE="$CHECKOUT"
+		git add --all; git -c user.name=test -c user.email=test@example.com commit -qm Release; git tag v0.1.0`)
+	return b
+}
+
+// importLibrary follows the guide, but makes the box itself the module.
+func (b streamBox) importLibrary() {
+	b.t.Helper()
+	_, commands, _ := strings.Cut(b.example("docs/go-jobs.md", "go mod init"), "\n")
+	wantIn(b.t, b.sh(commands+"! grep replace go.mod && cat go.mod"), "github.com/rackfold/rackfold v0.1.0")
+}
+
+func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
+	b := newPublishedBox(t)
+	b.Write("in", "b a b\n")
+	b.sh(`git clone https://github.com/rackfold/rackfold clone; clone/.ci/release . ` + runtime.GOOS + "-" + runtime.GOARCH + `
+		rm -rf clone; tar -xzf rackfold-v0.1.0-*.tar.gz; test -s rackfold-*/completions/rackfold.zsh`)
+	b.sh(b.example("README.md", "go install"))
+	for _, binary := range []string{"rackfold-*/rackfold", "bin/rackfold"} {
+		wantIn(t, b.sh(binary+" version"), "Rackfold v0.1.0,")
+		b.want(binary, b.sh(binary+" example wordcount in out; cat out/part-*; rm -r out"), "a 1 b 2")
+	}
+	b.importLibrary()
+	b.countBooks()
+}
