@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"text/template"
 )
 
 // The tests in this file take their commands and programs from the manual, so that it cannot drift.
@@ -65,7 +64,7 @@ func (b streamBox) goVariables() []string {
 	return append(names, "HOME="+os.Getenv("HOME"))
 }
 
-// newModuleBox is a module that imports this checkout, with no need of the network. It builds for haste.
+// newModuleBox is a module that imports this checkout, with no need of the network. It does not optimise, to build sooner.
 func newModuleBox(t *testing.T, files ...string) streamBox {
 	b := newStreamBox(t, files...)
 	root, err := filepath.Abs(checkout)
@@ -122,21 +121,4 @@ func (b streamBox) countBooks() {
 func TestTheReadmesProgramRuns(t *testing.T) {
 	t.Parallel()
 	newModuleBox(t).countBooks()
-}
-
-func TestTheGoGuideRuns(t *testing.T) {
-	t.Parallel()
-	b := newModuleBox(t, "books/a", "b a b\n", "logs/1.jsonl", `{"page":"/home","status":200,"ms":41}`)
-	b.Write("main.go", b.example("docs/go-jobs.md", "package main"))
-	// These give the guide's fragments what they lack.
-	for _, name := range []string{"guide_test.go", "own/main.go"} {
-		frame, err := template.New(filepath.Base(name) + ".tmpl").Funcs(template.FuncMap{"example": b.example}).ParseFiles("testdata/guide/" + filepath.Base(name) + ".tmpl")
-		b.Must(err)
-		var text strings.Builder
-		b.Must(frame.Execute(&text, nil))
-		b.Write(name, text.String())
-	}
-	b.want("the pages", b.sh("gzip logs/*\n"+b.example("docs/go-jobs.md", "--sample")), "key,value /home,41")
-	b.want("the words", b.sh("go run ./own"), "1 lines a 1 b 2")
-	b.sh("go test -count=1 -vet=off . >&2")
 }

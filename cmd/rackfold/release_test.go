@@ -7,7 +7,10 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"text/template"
 )
+
+// These tests have a tag because they spend minutes of CPU time in the compiler.
 
 // newPublishedBox has the checkout as the release v0.1.0 of a git repository, which stands in for the public one.
 // Its go command starts with no modules, and gets the others from this machine's downloads.
@@ -49,4 +52,21 @@ func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
 	}
 	b.importLibrary()
 	b.countBooks()
+}
+
+func TestReleaseRunsTheGoGuide(t *testing.T) {
+	t.Parallel()
+	b := newModuleBox(t, "books/a", "b a b\n", "logs/1.jsonl", `{"page":"/home","status":200,"ms":41}`)
+	b.Write("main.go", b.example("docs/go-jobs.md", "package main"))
+	// These give the guide's fragments what they lack.
+	for _, name := range []string{"guide_test.go", "own/main.go"} {
+		frame, err := template.New(filepath.Base(name) + ".tmpl").Funcs(template.FuncMap{"example": b.example}).ParseFiles("testdata/guide/" + filepath.Base(name) + ".tmpl")
+		b.Must(err)
+		var text strings.Builder
+		b.Must(frame.Execute(&text, nil))
+		b.Write(name, text.String())
+	}
+	b.want("the pages", b.sh("gzip logs/*\n"+b.example("docs/go-jobs.md", "--sample")), "key,value /home,41")
+	b.want("the words", b.sh("go run ./own"), "1 lines a 1 b 2")
+	b.sh("go test -count=1 -vet=off . >&2")
 }
