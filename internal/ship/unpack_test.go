@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -112,13 +112,13 @@ func FuzzUnpackStaysInItsFolder(f *testing.F) {
 	f.Add("lib/a,lib64 -> lib,lib64/b,c => lib/a")
 	f.Add("up -> ..,up/kept")
 	f.Add("a -> ../kept,b => a,b,/a/../../kept")
+	// The writers refuse the first two. Without the rest, a broken guard could reach past the test's folder.
+	unfit := regexp.MustCompile(`[^ -~]|/( |,|$)|> +/|(\.\..*){4}`)
 	f.Fuzz(func(t *testing.T, list string) {
-		members := strings.Split(list, ",")
-		// With these, even a broken guard would stay within the test's folder.
-		if len(list) > 100 || strings.Contains(list, "> /") || strings.Count(list, "..") > 3 || strings.ContainsFunc(list, func(r rune) bool { return r < ' ' || r > '~' }) ||
-			slices.ContainsFunc(members, func(m string) bool { return strings.HasSuffix(m, "/") }) {
+		if len(list) > 100 || unfit.MatchString(list) {
 			return
 		}
+		members := strings.Split(list, ",")
 		for name, data := range map[string][]byte{"e.tar": tarOf(t, members...), "e.zip": zipOf(t, members...)} {
 			dir := workIn(t, "a/b/task/kept")
 			t.Chdir("a/b")
