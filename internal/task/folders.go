@@ -65,16 +65,6 @@ func (f *Folders[W]) For(key string) (writer W, err error) {
 	return writer, err
 }
 
-// CloseAll ends the open files.
-func (f *Folders[W]) CloseAll() error {
-	for _, folder := range f.open {
-		if err := f.Close(folder.writer); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // folderName escapes as a URL does, so that no key names another's folder, a hidden one, or one elsewhere.
 func folderName(key string) string {
 	if key == "" {
