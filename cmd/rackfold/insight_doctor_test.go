@@ -22,13 +22,18 @@ func distinctLines(n int) string {
 	return numberedLines(n, func(i int) string { return fmt.Sprintf("%016x\t%d", random.Uint64(), i) })
 }
 
-// findingsIn returns those of all the jobs that doctor --json has printed.
+// findingsIn returns those of all the jobs that doctor --json has printed, and their causes.
 func findingsIn(b *sandbox.Box, p *sandbox.Process) map[string]doctor.Finding {
 	var jobs []struct{ Findings []doctor.Finding }
 	b.Must(json.Unmarshal(p.Out.Bytes(), &jobs))
 	found := map[string]doctor.Finding{}
 	for _, job := range jobs {
 		for _, f := range job.Findings {
+			for _, cause := range f.Causes {
+				if _, known := found[cause.Name]; !known {
+					found[cause.Name] = cause
+				}
+			}
 			found[f.Name] = f
 		}
 	}
@@ -96,12 +101,38 @@ func TestSkewNamesTheHotKeyAndClosesTheSummary(t *testing.T) {
 	b := newStreamBox(t, "in", numberedLines(51_200, func(i int) string {
 		return fmt.Sprintf("%s\t%d", map[bool]string{true: "nu\x1bll", false: fmt.Sprint("k", i)}[i%8 > 0], i)
 	}))
-	p := b.run(0, "-mapper cat -numReduceTasks 2"+twoSlots+b.script("reducer", `awk 'NR % 10000 == 0 { system("sleep 1") }'`))
+	p := b.run(0, "-mapper cat -numReduceTasks 2 -D mapreduce.job.maps=2"+twoSlots+b.script("reducer", `awk 'NR % 10000 == 0 { system("sleep 1") }'`))
 	p.Says(`^Doctor: One reducer has far more input than the others \(about .* lost\)$`, "-combiner", "rackfold doctor "+firstJob(p))
 	wantIn(t, b.Run(0, "doctor", firstJob(p)).Out.String(), `The key "nu\x1bll" has about 44800 records, 87% of the job's.`)
 
 	ranked := runExample(b.Box, 0, "secondarysort in ranked") // whose sorted keys are all distinct
 	wantIn(t, b.Read("state/rackfold/jobs/" + firstJob(ranked) + "/events.jsonl")[0], `"hotKeys":[{"key":"\"nu\\x1bll\"","records":44800}]`)
+}
+
+func TestSkewAdvisesACombinerOnlyWhereItPays(t *testing.T) {
+	b := newStreamBox(t, "in", numberedLines(51_200, func(i int) string {
+		return fmt.Sprintf("%d\t%s", i, map[bool]string{true: "US", false: fmt.Sprint("k", i)}[i%8 > 0])
+	}))
+	job := "--overwrite -numReduceTasks 2" + twoSlots + b.script("reducer", `awk 'NR % 20000 == 0 { system("sleep 1") }'`)
+	for options, want := range map[string][]string{
+		"-mapper cat -partitionBy 2":                                             {`The keys that are partitioned by "US" have about`, "Partition by more"},
+		"-D mapreduce.job.maps=1" + b.script("mapper", "cut -f 2"):               {`The key "US" has about`, "Neither more reducers nor more combining"},
+		"-D mapreduce.job.maps=2 -combiner cat" + b.script("mapper", "cut -f 2"): {"Neither more reducers nor more combining"},
+	} {
+		wantIn(t, b.Run(0, "doctor", firstJob(b.run(0, job+options))).Out.String(), want...)
+	}
+}
+
+func TestTheDoctorWarnsOfMemoryBeforeMoreInputKillsTheJob(t *testing.T) {
+	b := newStreamBox(t, "in", "470M\n")
+	job := b.script("mapper", "dd if=/dev/zero bs=$(cat) count=1 2>/dev/null | (sleep 2; cat >/dev/null)") + oneTry + "--overwrite -D mapreduce.job.maps=1 -D mapreduce.map.memory.mb=512 "
+	warning := diagnose(b.Box, b.run(0, job))["tight-memory"]
+	wantIn(t, warning.Title, "close to their memory limit")
+	b.Write("in", "560M\n")
+	wantIn(t, diagnose(b.Box, b.run(1, job))["tight-memory"].Title, "run out of memory")
+	if again, stays := diagnose(b.Box, b.run(0, job+strings.Join(warning.Fix, " ")))["tight-memory"]; stays {
+		t.Errorf("after the advice: %v", again)
+	}
 }
 
 func TestTheCommandThatUnpacksALargeFileWorks(t *testing.T) {
@@ -120,11 +151,9 @@ func TestTheCommandThatUnpacksALargeFileWorks(t *testing.T) {
 	}
 }
 
-func TestTheDoctorOnCommandsThatSwellOrSpin(t *testing.T) {
+func TestTheDoctorOnACommandThatSpins(t *testing.T) {
 	b := newStreamBox(t, "in", "a\n")
-	swollen := b.script("mapper", "dd if=/dev/zero bs=150M count=1 2>/dev/null | (sleep 2; cat >/dev/null)") + oneTry + "-D mapreduce.job.maps=1 -D mapreduce.map.memory.mb=128 "
-	b.run(0, swollen+strings.Join(diagnose(b.Box, b.run(1, swollen))["tight-memory"].Fix, " "))
-	found := diagnose(b.Box, b.run(0, "-output spun -D mapreduce.job.maps=1"+b.script("mapper", "(ulimit -t 2; while :; do :; done); true")))
+	found := diagnose(b.Box, b.run(0, "-D mapreduce.job.maps=1"+b.script("mapper", "(ulimit -t 2; while :; do :; done); true")))
 	if f, fires := found["command"]; !fires || f.LostSeconds != 0 {
 		t.Errorf("got %v", found)
 	}

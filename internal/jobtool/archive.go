@@ -35,9 +35,7 @@ type Archive struct {
 // Open finds the histories that the store's settings name.
 func Open(ctx context.Context, store *mount.Table) (a *Archive, err error) {
 	a = &Archive{ctx: ctx, store: store}
-	if a.home, _ = application.FindHome(store); a.home != nil { // local jobs need no cluster
-		store.Gone = a.home.HasEnded
-	}
+	a.home, _ = application.FindHome(store) // local jobs need no cluster
 	a.local, err = history.Find(store.Settings)
 	return a, err
 }

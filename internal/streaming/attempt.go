@@ -120,6 +120,16 @@ func (a *attempt) runReduce() error {
 		key, _ := j.order.unpack(record.Key, record.Value)
 		return fmt.Sprintf("%.200q", j.order.keys.AppendText(nil, key))
 	}
+	if j.order.hashed.Ranges != nil && a.Reduces > 1 {
+		cutter := j.order.hashed.NewCutter()
+		var text, part []byte
+		a.PartOfKey = func(record *run.Record) []byte {
+			key, _ := j.order.unpack(record.Key, record.Value)
+			text = j.order.keys.AppendText(text[:0], key)
+			part = cutter.AppendParts(part[:0], text)
+			return part
+		}
+	}
 	first := groups.NextKey()
 	a.idle = first == nil
 	return a.write(counters.ReduceOutputRecords, func(out target) error {

@@ -78,6 +78,8 @@ type Attempt struct {
 	DistinctKeys bool
 	// NameKey may be set by a Reduce whose keys do not print as they are sorted.
 	NameKey func(*run.Record) string
+	// PartOfKey may be set by a Reduce that was chosen by a part of each key. It lends that part, as text.
+	PartOfKey func(*run.Record) []byte
 
 	body    Body
 	store   storage.Store

@@ -41,6 +41,22 @@ func TestHotKeysAreTheLargestGroups(t *testing.T) {
 	})
 }
 
+func TestHotPartsNeedNotFollowEachOther(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var sketch hotParts
+		others := rapid.SliceOfN(rapid.IntRange(0, 500), 40, 400).Draw(t, "others")
+		for _, other := range others {
+			for _, part := range []string{"hot", strconv.Itoa(other), "hot"} {
+				sketch.sample([]byte(part))
+			}
+		}
+		got := sketch.largest()[0]
+		if short := 2*len(others) - int(got.Records/run.RecordsPerSample); got.Key != `"hot"` || short < 0 || short > len(others)/len(sketch) {
+			t.Fatalf("got %v, of %d samples", got, 2*len(others))
+		}
+	})
+}
+
 // repeating is a Source of groups of one size.
 type repeating struct {
 	record   run.Record

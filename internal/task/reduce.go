@@ -50,9 +50,14 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput], send func(
 		}
 		a.Groups = run.NewGroups(source)
 		var hot hotKeys
-		defer func() { a.work.HotKeys = hot.settle() }()
+		var parts hotParts
+		defer func() { a.work.HotKeys = append(hot.settle(), parts.largest()...) }()
 		a.Groups.OnSample = func(record *run.Record) {
-			hot.sample(a.Groups.Keys, func() string { return a.nameKey(record) })
+			if a.PartOfKey != nil {
+				parts.sample(a.PartOfKey(record))
+			} else {
+				hot.sample(a.Groups.Keys, func() string { return a.nameKey(record) })
+			}
 			if a.Groups.Records%recordsPerProgress == 0 {
 				a.setProgress(copyWeight + (1-copyWeight)*stream.Progress())
 			}

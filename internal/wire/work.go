@@ -9,6 +9,8 @@ type Work struct {
 	CommandMillis float64 `json:"commandMillis,omitzero"`
 	// CommandBytes is the peak memory of the largest of those, if that is above the worker's own.
 	CommandBytes int64 `json:"commandBytes,omitzero"`
+	// Unheard is set if it ended before its worker's first report, as while a node fetches the program.
+	Unheard bool `json:"unheard,omitzero"`
 }
 
 // Phase is one stretch of an attempt.
@@ -30,4 +32,6 @@ const (
 type HotKey struct {
 	Key     string `json:"key"` // as errors print it
 	Records int64  `json:"records"`
+	// Part is set if Key has only the fields that choose the reducer.
+	Part bool `json:"part,omitzero"`
 }

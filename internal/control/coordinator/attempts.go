@@ -110,6 +110,9 @@ func (c *coordinator) endAttempt(ended sched.Ended) {
 	delete(c.attempts, id)
 	a.worker.attempt = nil
 	event := events.Event{Counters: a.report.Counters, Work: a.report.Work}
+	if a.report.Attempt != id {
+		event.Work = &wire.Work{Unheard: true}
+	}
 	if info, err := os.Stat(a.log); err == nil && info.Size() > 0 || ended.Cause == sched.TimedOut {
 		event.Log = filepath.Base(a.log)
 	}

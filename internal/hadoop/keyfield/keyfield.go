@@ -152,6 +152,19 @@ func (c *Cutter) cut(key []byte, r Range) (part []byte, short int, found bool) {
 	return key[start:max(start, end)], max(start-end, 0), true
 }
 
+// AppendParts appends what the ranges take of a key, with the separator between.
+func (c *Cutter) AppendParts(dst, key []byte) []byte {
+	c.locate(key)
+	for i, r := range c.Ranges {
+		if i > 0 {
+			dst = append(dst, c.Separator...)
+		}
+		part, _, _ := c.cut(key, r)
+		dst = append(dst, part...)
+	}
+	return dst
+}
+
 // Hash is what KeyFieldBasedPartitioner makes of a key.
 func (c *Cutter) Hash(key []byte) (hash int32) {
 	if len(c.Ranges) == 0 {

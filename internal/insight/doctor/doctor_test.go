@@ -111,6 +111,16 @@ func TestTopologyComesBeforeReplicas(t *testing.T) {
 	}
 }
 
+func TestAHostThatIsFetchingTheProgramIsNotSlow(t *testing.T) {
+	j := simulate(t, cluster+oneWave+"nodes: {node07: {slowdown: 10}}")
+	for _, a := range j.Attempts {
+		a.Unheard = a.State() == model.Killed
+	}
+	if found := doctor.Examine(j, nil); len(found) > 0 {
+		t.Error(doctor.Text(found))
+	}
+}
+
 func TestFindingsThatTheSimulatorCannotCause(t *testing.T) {
 	run, id, now := model.New(1), ids.Job{Started: 1, Number: 1}, time.Unix(100, 0)
 	hear := func(event events.Event) {
@@ -122,7 +132,7 @@ func TestFindingsThatTheSimulatorCannotCause(t *testing.T) {
 	peak := counters.Set{}
 	peak.Add(counters.PeakPhysicalMemory.Of(ids.Map), 100<<20)
 	for try := range 4 {
-		end := events.Event{Type: events.AttemptFailed, Error: "its worker could not start: no space left"}
+		end := events.Event{Type: events.AttemptFailed, Error: "its worker could not start: no space left", Work: &wire.Work{Unheard: true}}
 		if try == 3 {
 			end = events.Event{Type: events.AttemptSucceeded, Counters: peak, Work: &wire.Work{CommandBytes: 900 << 20}}
 		}

@@ -16,6 +16,9 @@ import (
 // copy. Maps under steadySeconds are too much at the mercy of a cold cache.
 const slowFactor, steadySeconds = 2.5, 10
 
+// These take a host out of YARN, once the applications that use it have ended.
+const toExcluded, refreshNodes = "to the file that yarn.resourcemanager.nodes.exclude-path names, and run:", "yarn rmadmin -refreshNodes -g -server"
+
 func (e *exam) slowHost() *Finding {
 	p := e.maps
 	pace := func(a *model.Attempt) float64 { return busy(a) / max(bytesOf(a), 1) }
@@ -25,7 +28,7 @@ func (e *exam) slowHost() *Finding {
 		copied[a.ID.Task] = a.Reason == "speculative"
 	}
 	for _, a := range p.all {
-		overtaken, crawled := a.State() == model.Killed && copied[a.ID.Task], a.State() == model.Succeeded && pace(a) >= slowFactor*usual
+		overtaken, crawled := a.State() == model.Killed && !a.Unheard && copied[a.ID.Task], a.State() == model.Succeeded && pace(a) >= slowFactor*usual
 		if ran[a.Host]++; (overtaken || crawled) && bytesOf(a) > usualSize/2 && busy(a) >= steadySeconds {
 			slow[a.Host] = append(slow[a.Host], a)
 		}
@@ -41,7 +44,7 @@ func (e *exam) slowHost() *Finding {
 	f := &Finding{
 		Name: "slow-host", Title: fmt.Sprintf("The host %s is slow", worst),
 		Evidence: []string{fmt.Sprintf("%d of its %d maps ran %.1f times as long for each byte as is usual.", len(own), ran[worst], median(own, pace)/max(usual, 1e-15))},
-		Advice:   "Look at its disks and its load. Meanwhile add it to the file that yarn.resourcemanager.nodes.exclude-path names, and run:", Fix: []string{"yarn rmadmin -refreshNodes -g"},
+		Advice:   "Look at its disks and its load. Meanwhile add it " + toExcluded, Fix: []string{refreshNodes},
 	}
 	if !settings.MapSpeculative.Get(e.settings) || !settings.ReduceSpeculative.Get(e.settings) {
 		f.Advice, f.Fix = "Look at its disks and its load. Meanwhile let copies overtake its tasks.", []string{define(settings.MapSpeculative, true), define(settings.ReduceSpeculative, true)}
@@ -50,20 +53,24 @@ func (e *exam) slowHost() *Finding {
 }
 
 func failedToStart(a *model.Attempt) bool {
-	return a.State() == model.Failed && !killedForMemory(a) && (strings.Contains(a.Error, "could not start: ") && len(a.Phases) == 0 || strings.Contains(a.Error, "ended with its container"))
+	return a.State() == model.Failed && !killedForMemory(a) && a.Unheard && (strings.Contains(a.Error, "could not start: ") || strings.Contains(a.Error, "ended with its container"))
+}
+
+func hostsOf(attempts []*model.Attempt) []string {
+	hosts := map[string]bool{}
+	for _, a := range attempts {
+		hosts[a.Host] = true
+	}
+	return slices.Sorted(maps.Keys(hosts))
 }
 
 func describeFailures(failed []*model.Attempt) []string {
-	hosts := map[string]bool{}
-	for _, a := range failed {
-		hosts[a.Host] = true
-	}
 	why, _, _ := strings.Cut(failed[0].Error, "\n")
 	if strings.HasSuffix(why, ":") { // a log's end follows
 		why += " " + failed[0].Error[strings.LastIndexByte(failed[0].Error, '\n')+1:]
 	}
 	return []string{
-		fmt.Sprintf("%d failed, on %s, after %s in all.", len(failed), some(slices.Sorted(maps.Keys(hosts))), duration(sum(failed, (*model.Attempt).Seconds))),
+		fmt.Sprintf("%d failed, on %s, after %s in all.", len(failed), some(hostsOf(failed)), duration(sum(failed, (*model.Attempt).Seconds))),
 		fmt.Sprintf("The first was %s: %.300s", failed[0].ID, why),
 	}
 }
@@ -73,10 +80,14 @@ func (e *exam) failingStarts() *Finding {
 	if len(failed) < 3 {
 		return nil
 	}
-	return &Finding{
-		Name: "failing-starts", Title: "Containers keep failing at their start", Evidence: describeFailures(failed),
-		Advice: "A map that has failed waits for no host. Mend those nodes, and meanwhile give up on a host at its first failure.", Fix: []string{define(settings.MaxHostFailures, 1)},
+	f := &Finding{Name: "failing-starts", Title: "Containers keep failing at their start", Evidence: describeFailures(failed)}
+	if 2*len(hostsOf(failed)) > len(e.workplaces()) {
+		f.Advice = "That is most of the hosts, so look for the cause in the program, or in what they all share."
+	} else {
+		f.Advice = fmt.Sprintf("Mend those nodes. Meanwhile have the job give up on them sooner with %s, or add them %s", define(settings.MaxHostFailures, 1), toExcluded)
+		f.Fix = []string{refreshNodes}
 	}
+	return f
 }
 
 func (e *exam) retries() *Finding {

@@ -149,11 +149,11 @@ func (e *exam) command() *Finding {
 		inCommand += p.sum(func(a *model.Attempt) float64 { return a.CommandMillis / 1000 })
 		cpu, wall = cpu+p.count(counters.CPUMillis)/1000, wall+p.sum(secondsIn(wire.Mapping, wire.Reducing))
 	}
-	f := &Finding{Name: "command", Title: "The time goes to your commands, not to the engine", Advice: "No setting will help much. Profile the command by itself, on a sample of the input."}
+	f := &Finding{Name: "command", Title: "The time goes to your commands, not to the engine", Advice: "Profile the command by itself, on a sample of the input."}
 	switch {
 	case inCommand >= 0.8*cpu && inCommand >= 1:
 		f.Evidence = []string{fmt.Sprintf("They took %s of CPU time, %s of the job's.", duration(inCommand), percent(inCommand, cpu))}
-	case inCommand > 0 && cpu < 0.05*wall && wall >= 5:
+	case inCommand > 0 && cpu < 0.05*wall && wall >= max(5, 2*(e.maps.tasks()+e.reduces.tasks())): // a shorter task may have waited for its input
 		f.Evidence = []string{fmt.Sprintf("They ran for %s, and mostly waited: the whole job took %s of CPU time.", duration(wall), duration(cpu))}
 	default:
 		return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/insight/model"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/wire"
 )
 
 // A task is skewed at skewFactor times the others' mean, and a key hot with hotShare of its reducer's records.
@@ -43,15 +44,32 @@ func (e *exam) skew(p *phase) *Finding {
 	}}
 	for _, hot := range a.HotKeys {
 		if float64(hot.Records) >= hotShare*records(a) {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("The key %s has about %d records, %s of the job's.", hot.Key, hot.Records, percent(float64(hot.Records), p.sum(records))))
+			subject := map[bool]string{false: "The key %s has", true: "The keys that are partitioned by %s have"}[hot.Part]
+			f.Evidence = append(f.Evidence, fmt.Sprintf(subject+" about %d records, %s of the job's.", hot.Key, hot.Records, percent(float64(hot.Records), p.sum(records))))
 		}
 	}
-	f.Advice, f.Fix = e.skewAdvice(p, len(f.Evidence) > 1)
+	f.Advice, f.Fix = e.skewAdvice(p, a, len(f.Evidence) > 1)
 	return e.costing(busy(a)-p.sum(busy)/p.width, f)
 }
 
-func (e *exam) skewAdvice(p *phase, hotKeys bool) (advice string, fix []string) {
-	const salt = " Else drop the key if it is a placeholder, or spread it with a suffix and merge in a second job."
+// combinerPays estimates whether the reducer's command would shorten the job by running in the maps too.
+// A record costs it as much there, so the gain is only that all the maps share the hot key's.
+func (e *exam) combinerPays(worst *model.Attempt) bool {
+	p := e.reduces
+	left := func(a *model.Attempt) float64 {
+		records := float64(a.Count(counters.ReduceInputRecords))
+		folded := sum(a.HotKeys, func(hot wire.HotKey) float64 { return float64(hot.Records) })
+		return busy(a) * min(records-folded, e.maps.tasks()*float64(a.Count(counters.ReduceInputGroups))) / max(records, 1)
+	}
+	inMaps := (p.sum(busy) + p.count(counters.ReduceInputRecords)*combineSeconds) / e.maps.width
+	return inMaps+max(left(largest(p.results, left)), p.sum(left)/p.width) < (1-2*notableShare)*busy(worst)
+}
+
+func (e *exam) skewAdvice(p *phase, worst *model.Attempt, hotKeys bool) (advice string, fix []string) {
+	const (
+		cure = "drop the key if it is a placeholder, or spread it with a suffix and merge in a second job."
+		salt = " Else " + cure
+	)
 	switch {
 	case e.Run.Engine == model.Spark && p.kind == ids.Map:
 		return "Cut the input into smaller pieces.", []string{"--conf spark.sql.files.maxPartitionBytes=32m"}
@@ -62,9 +80,13 @@ func (e *exam) skewAdvice(p *phase, hotKeys bool) (advice string, fix []string) 
 	case e.Run.Engine == model.MapReduce:
 		return "Give the job a combiner, or in Hive set these." + salt, []string{"set hive.groupby.skewindata=true;", "set hive.optimize.skewjoin=true;"}
 	case !hotKeys && e.isStreaming():
-		return "No one key stands out, so the partitioning is uneven. Cut the keys into sampled ranges, if related keys need not meet.", []string{"-totalOrder"}
+		return "No one key stands out, so the partitioning is uneven. Cut the keys into sampled ranges in its place, if related keys need not meet.", []string{"-totalOrder"}
 	case !hotKeys:
 		return "No one key stands out, so the partitioning is uneven. Mend the partitioner, or give the step this option in its place.", []string{"rackfold.TotalOrder()"}
+	case worst.HotKeys[0].Part:
+		return "More reducers will not help. Partition by more of the key's fields, if the reducer need not see those keys together." + salt, nil
+	case e.maps.count(counters.CombineInputRecords) > 0 || e.isStreaming() && !e.combinerPays(worst):
+		return "Neither more reducers nor more combining will gain much, so " + cure, nil
 	case !settings.Combine.Get(e.settings):
 		return "Let the combiner fold its values in the maps.", []string{define(settings.Combine, true)}
 	case e.isStreaming():

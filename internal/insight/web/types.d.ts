@@ -23,7 +23,7 @@ interface Attempt {
 }
 
 interface AttemptDetail {
-  input?: string[]; replicas?: string[]; why: string; waitedMillis: number; hotKeys?: {key: string; records: number}[];
+  input?: string[]; replicas?: string[]; why: string; waitedMillis: number; hotKeys?: {key: string; records: number; part?: boolean}[]; unheard?: boolean;
   error?: string; log?: string; counters: CounterGroup[];
 }
 

@@ -48,8 +48,9 @@ async function showAttempt(a, onClose) {
     const lines = list => list?.slice(0, 20).map(line => h('div', line));
     put(body, facts([...known, [d.input?.length > 1 ? `${d.input.length} splits` : 'Split', lines(d.input)], ['Replicas', d.replicas?.join(', ')],
       ['Placement', d.why && `${a.locality ? `${levels[a.locality]}: ` : ''}${d.why}; it waited ${duration(d.waitedMillis / 1000)}`],
-      ['Largest keys', lines(d.hotKeys?.map(hot => `${hot.key}: about ${number(hot.records)} records`))]]),
-    d.error && h('pre.error', d.error), h('h3', 'Log'), d.log ? h('pre.log', d.log) : h('p.faint', 'It has printed nothing.'), counterTables(d.counters));
+      [d.hotKeys?.[0].part ? 'Largest parts of keys' : 'Largest keys', lines(d.hotKeys?.map(hot => `${hot.key}: about ${number(hot.records)} records`))]]),
+    d.error && h('pre.error', d.error), d.unheard && h('p.faint', 'It ended before its worker had reported, as while a node fetches the program.'),
+    h('h3', 'Log'), d.log ? h('pre.log', d.log) : h('p.faint', 'It has printed nothing.'), counterTables(d.counters));
   } catch (error) {
     put(body, facts(known), h('p.faint', error.message));
   }
