@@ -36,7 +36,8 @@ func TestBisectTellsWhatKindOfFailureItIs(t *testing.T) {
 		`awk '$1==20{seen=1} $1==70&&seen{exit 1}'`: "records 21 to 71 of 100 do together",
 		`grep -qx 33 && kill -9 $PPID; true`:        "Record 34 of 100",
 		`grep -qx 99 && exec sleep 600; true`:       "Record 2 of 2",
-		`cat; exit 3`:                               "fails even when the mapper gets none",
+		`awk '$1==5{s=3} $1==90{s=4} END{exit s}'`:  "may be two faults: the mapper `mapper.sh` exited with status 3",
+		`cat; exit 3`: "fails even when the mapper gets none",
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
@@ -57,7 +58,9 @@ func TestBisectAGoJobAndASequenceFile(t *testing.T) {
 	const hit = `{"time":"2024-01-01T00:00:00Z","page":"/","ms":1}` + "\n"
 	b := newStreamBox(t, "hits", strings.Repeat(hit, 40)+"{oops\n"+strings.Repeat(hit, 9), "in", numbers(50))
 	attempt := attemptID.FindString(runExample(b.Box, 1, "logstats hits stats").Err.String())
-	wantIn(t, b.Run(0, "replay", "--bisect", attempt).Out.String(), "Record 41 of 50", `"{oops"`)
+	if found := b.Run(0, "replay", "--bisect", attempt).Out.String(); !strings.Contains(found, "Record 41 of 50") || !strings.HasSuffix(found, `"{oops"`+"\n") {
+		t.Errorf("got %s", found)
+	}
 	b.Run(1, "replay", attempt, "--program", "missing").Says("add --program FILE")
 	b.Run(1, "replay", strings.Replace(attempt, "_m_", "_r_", 1)).Says("only a map can be replayed")
 

@@ -49,7 +49,7 @@ func Replay(ctx context.Context, store *mount.Table, args []string, out io.Write
 		_, err = fmt.Fprintf(out, "%s succeeds here. Its output was thrown away.\n", id)
 	case *bisect:
 		fmt.Fprintf(os.Stderr, "%s fails: %s\nLooking for the record...\n", id, report.Failure.Message)
-		err = m.Bisect(out)
+		err = m.Bisect(report.Failure, out)
 	default:
 		err = fmt.Errorf("%s fails: %s", id, report.Failure.Message)
 	}

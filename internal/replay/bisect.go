@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sort"
+	"strings"
 
 	"github.com/rackfold/rackfold/internal/wire"
 )
@@ -27,8 +28,13 @@ func narrow(n int64, fails func(from, to int64) bool) (from, to int64) {
 	return from, to
 }
 
-// Bisect finds the record that fails a map which has just failed, and prints it.
-func (m *Map) Bisect(out io.Writer) (err error) {
+// gist is the part of a failure that does not depend on what was printed before it.
+func gist(failure *wire.Failure) string {
+	return failure.Message[strings.LastIndexByte(failure.Message, '\n')+1:]
+}
+
+// Bisect finds the record that fails a map which has just met the given failure, and prints it.
+func (m *Map) Bisect(whole *wire.Failure, out io.Writer) (err error) {
 	runs := 0
 	try := func(probe wire.Probe) (report wire.Report) {
 		if runs++; err == nil {
@@ -65,7 +71,10 @@ func (m *Map) Bisect(out io.Writer) (err error) {
 	if to-from > 1 {
 		text = fmt.Sprintf("No record fails by itself, but records %d to %d of %d do together, as %d runs found.\nThe first is at %sThe last is at ", from+1, to, idle.Probed.Records, runs, show(from))
 	}
-	if text += show(to - 1); err == nil {
+	if text += show(to - 1); gist(again.Failure) != gist(whole) {
+		text += fmt.Sprintf("That failure is not worded as the whole map's, so there may be two faults: %s\n", again.Failure.Message)
+	}
+	if err == nil {
 		_, err = io.WriteString(out, text)
 	}
 	return err

@@ -170,9 +170,10 @@ func (in Input) oneReplica() *Finding {
 	}
 }
 
-func (in Input) deadNodes() *Finding {
+// deadNodes takes any evidence that is known already.
+func (in Input) deadNodes(evidence ...string) *Finding {
 	lost := filter(in.Blocks, func(b Block) bool { return len(b.Hosts) == 0 })
-	f := &Finding{Name: "dead-nodes", Title: "Some replicas are on dead nodes", Advice: "Start their DataNodes again. On each:", Fix: []string{"hdfs --daemon start datanode"}}
+	f := &Finding{Name: "dead-nodes", Title: "Some replicas are on dead nodes", Evidence: evidence, Advice: "Start their DataNodes again. On each:", Fix: []string{"hdfs --daemon start datanode"}}
 	if in.Survey != nil && len(in.Survey.Dead) > 0 {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("Dead now: %s.", some(in.Survey.Dead)))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,6 +91,9 @@ func (e *exam) failingStarts() *Finding {
 	return f
 }
 
+// noReplica matches a read from a DataNode that is dead, whether or not the NameNode knows it yet.
+var noReplica = regexp.MustCompile(`read hdfs://.* at offset \d+: .*(no available datanodes|dial tcp)`)
+
 func (e *exam) retries() *Finding {
 	failed := filter(e.Attempts, func(a *model.Attempt) bool { return a.State() == model.Failed && !killedForMemory(a) })
 	if len(failed) == 0 {
@@ -99,6 +103,8 @@ func (e *exam) retries() *Finding {
 	f := &Finding{Name: "failures", Title: "Attempts fail", Evidence: describeFailures(failed), Advice: "Read its log.", Fix: []string{fmt.Sprint("rackfold job -logs ", first)}}
 	if starts := e.failingStarts(); starts != nil {
 		f = starts
+	} else if unread := filter(failed, func(a *model.Attempt) bool { return noReplica.MatchString(a.Error) }); len(unread) > 0 {
+		f = Input{Survey: e.survey}.deadNodes(describeFailures(unread)...)
 	} else if first.Task.Kind != ids.Reduce && !failedToStart(failed[0]) {
 		f.Advice, f.Fix = "Run it again here, to see whether one record is at fault.", []string{fmt.Sprint("rackfold replay --bisect ", first)}
 	}

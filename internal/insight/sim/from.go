@@ -46,7 +46,7 @@ func From(j *model.Job, nodes, racks int) ([]byte, error) {
 		return nil, fmt.Errorf("%d nodes cannot be shared evenly among %d racks", nodes, racks)
 	}
 	return yaml.MarshalWithOptions(yaml.MapSlice{
-		{Key: "about", Value: fmt.Sprintf("%d maps and %d reducers, which took %.1f s, on %d nodes of %d slots in %d racks", len(maps), len(reduces), j.Seconds(), nodes, slots, racks)},
+		{Key: "about", Value: fmt.Sprintf("it took %.1f s; maps %d, reducers %d, racks %d, nodes %d, slots on each %d", j.Seconds(), len(maps), len(reduces), racks, nodes, slots)},
 		{Key: "racks", Value: racks}, {Key: "nodesPerRack", Value: nodes / racks}, {Key: "slots", Value: slots},
 		{Key: "settings", Value: schedulingOf(j)},
 		{Key: "jobs", Value: []yaml.MapSlice{{
