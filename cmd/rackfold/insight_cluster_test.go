@@ -297,8 +297,8 @@ func TestSlowDoctorOnTopology(t *testing.T) {
 		{"The topology knows hosts by name", table(strings.Clone, cluster.Nodes...), both},
 		{"Some hosts have no rack", table(cluster.Address, "node2"), both},
 		{"The daemons hold a stale map", whole, nil},
-		{"HDFS and YARN disagree", whole, both[:1]},
-		{"1. The input has one replica", whole, both[1:]}, // a fault of the topology would come first
+		{"HDFS and YARN disagree", whole, both[1:]},
+		{"1. The input has one replica", whole, both[:1]}, // a fault of the topology would come first
 	} {
 		b.rewrite("racks", func(string) string { return c.table })
 		b.restart(c.restarted...)

@@ -80,7 +80,7 @@ func (e *exam) skewAdvice(p *phase, worst *model.Attempt, hotKeys bool) (advice 
 	case e.Run.Engine == model.MapReduce:
 		return "Give the job a combiner, or in Hive set these." + salt, []string{"set hive.groupby.skewindata=true;", "set hive.optimize.skewjoin=true;"}
 	case !hotKeys && e.isStreaming():
-		return "No one key stands out, so the partitioning is uneven. Cut the keys into sampled ranges in its place, if related keys need not meet.", []string{"-totalOrder"}
+		return "No one key stands out, so the partitioning is uneven. Replace it with sampled ranges, if related keys need not meet.", []string{"-totalOrder"}
 	case !hotKeys:
 		return "No one key stands out, so the partitioning is uneven. Mend the partitioner, or give the step this option in its place.", []string{"rackfold.TotalOrder()"}
 	case worst.HotKeys[0].Part:
