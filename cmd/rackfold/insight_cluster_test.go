@@ -69,10 +69,10 @@ func (b yarnBox) wantMore(counter string, less, more visit) {
 
 func kibLines(mib int) string { return strings.Repeat(strings.Repeat("x", 1023)+"\n", mib<<10) }
 
-// putAt writes "in" from lastNode, which so gets the first replica of each block.
-func (b yarnBox) putAt(blocks, replicas int) {
+// putOnLastNode writes "in" from there, since the writer gets the first replica.
+func (b yarnBox) putOnLastNode(blocks int) {
 	b.Write("in", kibLines(blocks))
-	p := b.Command("fs", "-D"+smallBlocks, fmt.Sprint("-Ddfs.replication=", replicas), "-put", "in", "in")
+	p := b.Command("fs", "-D"+smallBlocks, "-Ddfs.replication=1", "-put", "in", "in")
 	ip, err := exec.LookPath("ip")
 	b.Must(err)
 	p.Path, p.Args = ip, b.on.Cluster.On(lastNode, p.Args...)
@@ -82,8 +82,8 @@ func (b yarnBox) putAt(blocks, replicas int) {
 
 func TestClusterDoctorOnOneReplica(t *testing.T) {
 	b := newYARNBox(t)
-	b.putAt(12, 1)
-	job := mapsOnly + "-Drackfold.locality.policy=none" + b.script("mapper", "sleep 1; wc")
+	b.putOnLastNode(12)
+	job := mapsOnly + noCopies + "-Drackfold.locality.policy=none" + b.script("mapper", "sleep 1; wc")
 	before := b.visit(b.run(0, job))
 	b.Must(installed(b.Box, b.fix(before, "one-replica")).Run())
 	b.wantMore("Data-local map tasks", before, b.wantCured(b.visit(b.run(0, job)), "one-replica"))
@@ -246,7 +246,7 @@ func TestSlowDoctorOnTheLimitOfMasters(t *testing.T) {
 
 func TestSlowDoctorOnAHostWithNoNodeManager(t *testing.T) {
 	b := newYARNBox(t)
-	b.putAt(12, 1)
+	b.putOnLastNode(12)
 	b.on.Revive(lastNode, cluster.NodeManager)
 	b.stopNodeManager()
 	job := mapsOnly + b.script("mapper", "sleep 1; wc")
@@ -260,7 +260,7 @@ func TestSlowDoctorOnADeadNode(t *testing.T) {
 	t.Cleanup(func() { b.restart(cluster.NameNode) })
 	b.configure("hdfs-site.xml", "dfs.namenode.heartbeat.recheck-interval=1000") // so it counts as dead after 32 s
 	b.restart(cluster.NameNode)
-	b.putAt(4, 1)
+	b.putOnLastNode(4)
 	const job = mapsOnly + "-mapper wc"
 	t.Run("while it is dead", func(t *testing.T) {
 		clustertest.Join(t, sandbox.New(t)).Revive(lastNode, cluster.DataNode)
@@ -276,7 +276,7 @@ func TestSlowDoctorOnADeadNode(t *testing.T) {
 // Each state of the table is the last one's advice, partly followed.
 func TestSlowDoctorOnTopology(t *testing.T) {
 	b := newYARNBox(t)
-	b.putAt(24, 1)
+	b.putOnLastNode(24)
 	job := mapsOnly + "-Drackfold.locality.policy=fair -Dyarn.scheduler.fair.locality-delay-node-ms=0 -Dyarn.scheduler.fair.locality-delay-rack-ms=60000" + b.script("mapper", "sleep 1; wc")
 	both := []string{cluster.NameNode, cluster.ResourceManager}
 	table := func(name func(string) string, nodes ...string) string {

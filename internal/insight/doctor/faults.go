@@ -36,7 +36,7 @@ func (e *exam) slowHost() *Finding {
 	}
 	extra := func(a *model.Attempt) float64 { return busy(a) - usual*bytesOf(a) }
 	hosts := filter(slices.Sorted(maps.Keys(slow)), func(host string) bool { return len(slow[host]) >= max(2, ran[host]/2) })
-	if len(hosts) == 0 || len(ran) < 2 {
+	if len(hosts) == 0 || 2*len(hosts) > len(ran) { // what most hosts do is not the fault of one
 		return nil
 	}
 	worst := largest(hosts, func(host string) float64 { return sum(slow[host], extra) })
