@@ -61,8 +61,7 @@ func (e *exam) combinerPays(worst *model.Attempt) bool {
 		folded := sum(a.HotKeys, func(hot wire.HotKey) float64 { return float64(hot.Records) })
 		return busy(a) * min(records-folded, e.maps.tasks()*float64(a.Count(counters.ReduceInputGroups))) / max(records, 1)
 	}
-	inMaps := (p.sum(busy) + p.count(counters.ReduceInputRecords)*combineSeconds) / e.maps.width
-	return inMaps+max(left(largest(p.results, left)), p.sum(left)/p.width) < (1-2*notableShare)*busy(worst)
+	return p.sum(busy)/e.maps.width+max(left(largest(p.results, left)), p.sum(left)/p.width) < (1-2*notableShare)*busy(worst)
 }
 
 func (e *exam) skewAdvice(p *phase, worst *model.Attempt, hotKeys bool) (advice string, fix []string) {
