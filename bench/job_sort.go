@@ -21,7 +21,10 @@ var (
 		shapedSort("rising", dataset.Rising, lines(1*gb)),
 		shapedSort("falling", dataset.Falling, lines(1*gb)),
 		shapedSort("hot-key", dataset.OneHotKey, lines(1*gb)),
-		textSort("sort-large-values", textInput("large-values", dataset.LargeValues, 1*gb), "payload"),
+		{
+			name: "sort-large-values", input: textInput("large-values", dataset.LargeValues, 1*gb), rules: verify.TextSort, targets: goJobTargets,
+			rackfold: rackfoldExample("sort"), peers: []side{gnuSort, hadoopJob("sort")}, // DuckDB runs out of memory
+		},
 		{
 			name: "sort-1000-reducers", input: lines(1 * gb), rules: verify.TextSort, targets: goJobTargets,
 			rackfold: rackfoldExample("sort", thousandReducers), peers: sortPeers([]string{"payload"}, thousandReducers),
@@ -33,6 +36,7 @@ var (
 		onMoreCores(wordCount("wordcount-cores", words(1*gb)).aimingAt()),
 	}
 
+	gnuSort   = gnuPipeline(`tuned_sort -k1,1 "$1"`)
 	sparkSort = sparkQuery(`SELECT value FROM (SELECT substring_index(value, '\t', 1) AS key, value FROM lines) ORDER BY key`, sparkLines("lines"))
 )
 
@@ -42,7 +46,7 @@ func textSort(name string, in input, otherFields ...string) job {
 }
 
 func sortPeers(otherFields []string, hadoopSettings ...string) []side {
-	return []side{duckDBSort(otherFields...), gnuPipeline(`tuned_sort -k1,1 "$1"`), hadoopJob("sort", hadoopSettings...)}
+	return []side{duckDBSort(otherFields...), gnuSort, hadoopJob("sort", hadoopSettings...)}
 }
 
 func duckDBSort(otherFields ...string) side {

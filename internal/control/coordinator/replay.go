@@ -1,10 +1,7 @@
 package coordinator
 
 import (
-	"archive/tar"
-	"bufio"
 	"encoding/gob"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -13,6 +10,7 @@ import (
 
 	"github.com/rackfold/rackfold/internal/ids"
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/ship"
 	"github.com/rackfold/rackfold/internal/storage"
 	"github.com/rackfold/rackfold/internal/wire"
 )
@@ -45,11 +43,7 @@ func (c *coordinator) keepForReplay(j *runningJob) {
 	}
 	_, _ = c.History.SaveFile(j.id, wire.ReplayFile, func(w io.Writer) error { return gob.NewEncoder(w).Encode(kept) })
 	if kept.Assignment.Shipped != "" && fits(os.DirFS(c.Shipped), maxShippedKept) {
-		_, _ = c.History.SaveFile(j.id, wire.ShippedFile, func(w io.Writer) error {
-			buffered := bufio.NewWriterSize(w, 256<<10)
-			archive := tar.NewWriter(buffered)
-			return errors.Join(archive.AddFS(os.DirFS(c.Shipped)), archive.Close(), buffered.Flush())
-		})
+		_, _ = c.History.SaveFile(j.id, wire.ShippedFile, func(w io.Writer) error { return ship.WriteTar(w, os.DirFS(c.Shipped)) })
 	}
 }
 

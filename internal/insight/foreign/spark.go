@@ -43,21 +43,22 @@ type sparkEvent struct {
 	} `json:"Task Metrics"`
 }
 
-// maxStageTasks bounds what a damaged index can take.
-const maxStageTasks = 1 << 20
+// maxSkippedTasks bounds what damaged indexes can take, in all stages together.
+const maxSkippedTasks = 1 << 22
 
 // stage is a job to us. Its tasks are maps, unless it reads a shuffle.
 type stage struct {
-	plan     events.Plan
-	tasks    []sparkEvent
-	shuffles bool
+	plan      events.Plan
+	tasks     []sparkEvent
+	shuffles  bool
+	lastIndex int
 }
 
 func stageID(number int) ids.Job { return ids.Job{Started: 1, Number: number} }
 
 func parseSpark(in io.Reader) (*model.Run, error) {
 	var told []events.Event
-	stages := map[int]*stage{}
+	stages, skippable := map[int]*stage{}, maxSkippedTasks
 	for lines, number := json.NewDecoder(in), 1; ; number++ {
 		var e sparkEvent
 		err := lines.Decode(&e)
@@ -76,7 +77,10 @@ func parseSpark(in io.Reader) (*model.Run, error) {
 				end.Type = events.JobFailed
 			}
 			told = append(told, end)
-		case e.Event == "SparkListenerTaskEnd" && e.End.Reason == "Success" && s != nil && uint(e.Task.Index) < maxStageTasks:
+		case e.Event == "SparkListenerTaskEnd" && e.End.Reason == "Success" && s != nil && e.Task.Index >= 0 && e.Task.Index-s.lastIndex <= skippable:
+			if e.Task.Index > s.lastIndex {
+				skippable, s.lastIndex = skippable+1-(e.Task.Index-s.lastIndex), e.Task.Index
+			}
 			s.tasks, s.shuffles = append(s.tasks, e), s.shuffles || e.Metrics.Shuffle.Records > 0
 		}
 	}

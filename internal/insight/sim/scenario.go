@@ -13,10 +13,12 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/lexer"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/rackfold/rackfold/internal/settings"
+	"github.com/rackfold/rackfold/internal/yamlcheck"
 )
 
 // Scenario is a cluster, and what happens on it. docs/locality.md describes the fields.
@@ -129,6 +131,9 @@ func Text(name string) ([]byte, error) {
 func Parse(text []byte) (Scenario, error) {
 	s := Scenario{Racks: 1, NodesPerRack: 1, Slots: 4, NICGbps: 10, UplinkGbps: 10, DiskMBps: 600, BlockMB: 128, Topology: true, Tenants: Tenants{TaskSeconds: 20}}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if deep := yamlcheck.TooDeep(lexer.Tokenize(string(text))); deep != nil {
+		err = fmt.Errorf("line %d: %w", deep.Position.Line, yamlcheck.ErrTooDeep)
+	}
 	if err == nil {
 		err = yaml.UnmarshalWithOptions(text, &s, yaml.Strict())
 	}
