@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +21,9 @@ const (
 	// it open is then a process that the command left behind.
 	lingerLimit = 2 * time.Second
 	watchEvery  = 100 * time.Millisecond
+	// After a read of under napBelow bytes we nap, or a command that does not buffer would wake us for each line.
+	napBelow = 16 << 10
+	nap      = 500 * time.Microsecond
 )
 
 type pipe struct{ ours, theirs *os.File }
@@ -35,9 +39,10 @@ func pending(file *os.File) (n int) {
 // outPipe is a command's stdout or stderr.
 type outPipe struct {
 	pipe
-	moved     int64
-	start     [4]byte
-	lingering atomic.Bool
+	moved  int64
+	start  [4]byte
+	drowsy bool
+	exit   atomic.Pointer[time.Time] // the command's
 	// Once overdue is set, only what the pipe then holds is waited for: up to last bytes in all.
 	overdue atomic.Bool
 	last    *int64
@@ -46,29 +51,52 @@ type outPipe struct {
 }
 
 func (p *outPipe) Read(data []byte) (int, error) {
-	if p.lingering.Load() {
-		p.linger()
+	if p.drowsy && p.exit.Load() == nil {
+		time.Sleep(nap)
 	}
 	if p.last == nil && p.overdue.Load() {
 		p.last = new(p.moved + int64(pending(p.ours)))
 	}
+	if p.silent = !p.await(); p.silent {
+		p.ended = true
+		return 0, io.EOF
+	}
 	n, err := p.ours.Read(data)
+	p.drowsy = n < min(len(data), napBelow)
 	copy(p.start[min(p.moved, int64(len(p.start))):], data[:n])
 	p.moved += int64(n)
 	pulse.Beat()
-	if errors.Is(err, os.ErrDeadlineExceeded) && pending(p.ours) > 0 { // it was we who were slow
-		return 0, nil
-	}
-	p.silent, p.overran = errors.Is(err, os.ErrDeadlineExceeded), p.last != nil && p.moved > *p.last
-	if p.silent || p.overran || errors.Is(err, io.EOF) {
+	if p.overran = p.last != nil && p.moved > *p.last; p.overran || errors.Is(err, io.EOF) {
 		p.ended, err = true, io.EOF
 	}
 	return n, err
 }
 
-func (p *outPipe) linger() {
-	p.lingering.Store(true)
-	_ = p.ours.SetReadDeadline(time.Now().Add(lingerLimit)) // a pipe has deadlines
+// await is false if nothing comes for lingerLimit after the command's exit.
+func (p *outPipe) await() bool {
+	for since := time.Now(); ; {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(p.ours.Fd()), Events: unix.POLLIN}}, int(watchEvery.Milliseconds()))
+		if !errors.Is(err, unix.EINTR) && ready != 0 {
+			return true // the read tells of any failure
+		}
+		if exit := p.exit.Load(); exit != nil && min(time.Since(since), time.Since(*exit)) > lingerLimit && pending(p.ours) == 0 {
+			return false
+		}
+	}
+}
+
+// open keeps the pipe from Go's poller, which every write to it would wake.
+func (p *outPipe) open() error {
+	var ends [2]int
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := syscall.Pipe(ends[:]); err != nil {
+		return os.NewSyscallError("pipe", err)
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	p.ours, p.theirs = os.NewFile(uintptr(ends[0]), "|0"), os.NewFile(uintptr(ends[1]), "|1")
+	return nil
 }
 
 type pipes struct {
@@ -81,8 +109,7 @@ func newPipes() (*pipes, error) {
 	p := &pipes{stdout: new(outPipe), stderr: new(outPipe)}
 	var errs [3]error
 	p.stdin.theirs, p.stdin.ours, errs[0] = os.Pipe()
-	p.stdout.ours, p.stdout.theirs, errs[1] = os.Pipe()
-	p.stderr.ours, p.stderr.theirs, errs[2] = os.Pipe()
+	errs[1], errs[2] = p.stdout.open(), p.stderr.open()
 	if err := errors.Join(errs[:]...); err != nil {
 		p.close()
 		return nil, err
@@ -99,8 +126,8 @@ func (p *pipes) childStarted() { closeAll(p.stdout.theirs, p.stderr.theirs) }
 func (p *pipes) childExited(patience time.Duration, decoded <-chan struct{}) {
 	exit := time.Now()
 	closeAll(p.stdin.theirs) // our writes now fail, unless something still reads them
-	p.stdout.linger()
-	p.stderr.linger()
+	p.stdout.exit.Store(&exit)
+	p.stderr.exit.Store(&exit)
 	if patience > 0 {
 		defer time.AfterFunc(patience, func() { p.stdout.overdue.Store(true) }).Stop()
 	}
