@@ -115,3 +115,11 @@ func TestTheRingGrowsForALargeSplitUnlessItIsSet(t *testing.T) {
 	b.run(0, oneMap).Counts("Map spills=1")
 	b.run(0, oneMap+" -Dmapreduce.task.io.sort.mb=100").Counts("Map spills=2")
 }
+
+func TestAnIdleCombinerIsLeftOutButNotForAHotKey(t *testing.T) {
+	const distinct, hot = 200_000, 100_000
+	b := newBox(t, "in", lines(distinct, func(i int) string { return fmt.Sprintf("%06d x", i) }), "hot", strings.Repeat("hot x\n", hot))
+	options := " -Drackfold.input.pack=true" + blockSize(1<<30) + reducers(8)
+	b.run(0, "join in out"+options).Counts("Combine input records>10000", fmt.Sprint("Combine input records<", distinct/4), fmt.Sprint("Reduce output records=", distinct))
+	b.run(0, "join in,hot both"+options).Counts("Launched map tasks=1", fmt.Sprint("Reduce input records=", distinct+1))
+}

@@ -35,6 +35,7 @@ func (a *Attempt) runMap(memory *sortbuf.Memory) (*wire.Result, error) {
 		Compression:        mapOutputCompression(a.Settings),
 		Combine:            a.combiner(),
 		MinSpillsToCombine: settings.CombineMinSpills.Get(a.Settings),
+		Hashed:             !a.body.TotalOrder,
 	})
 	defer a.ring.Abandon()
 	a.TableBytes, a.Partition = int(a.budget.table), partition.Hash(a.Reduces)

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/rackfold/rackfold/internal/pulse"
 )
+
+// blockSlack is room for the record that closes a block.
+const blockSlack = 4 << 10
 
 // Reader is the Source of one segment. It yields no record before its block's checksum has passed.
 type Reader struct {
@@ -21,7 +25,8 @@ type Reader struct {
 	file    *os.File
 
 	stored, raw []byte
-	header      [headerSize]byte // the next block's, which is read along with the one before
+	pooled      *[BlockSize + blockSlack]byte // stored starts as this, unless the segment is far smaller
+	header      [headerSize]byte              // the next block's, which is read along with the one before
 	consumed    int64
 	checksum    uint32
 	err         error
@@ -68,8 +73,15 @@ func (s Segment) Verify() (largestBlock int64, err error) {
 	return largestBlock, r.err
 }
 
-// Close releases the segment's file.
+// blockBuffers spare a worker with many small tasks most of its garbage.
+var blockBuffers = sync.Pool{New: func() any { return new([BlockSize + blockSlack]byte) }}
+
+// Close releases the segment's file. No record may still be on loan.
 func (r *Reader) Close() {
+	if r.pooled != nil {
+		blockBuffers.Put(r.pooled)
+		r.pooled = nil
+	}
 	if r.file != nil {
 		_ = r.file.Close() // only read
 	}
@@ -151,6 +163,10 @@ func (r *Reader) nextBlock() bool {
 
 func (r *Reader) readBlock() error {
 	if r.consumed == 0 {
+		if r.segment.Footprint() > BlockSize/2 {
+			r.pooled = blockBuffers.Get().(*[BlockSize + blockSlack]byte)
+			r.stored = r.pooled[:0]
+		}
 		if err := r.readAt(r.header[:], 0); err != nil {
 			return err
 		}
@@ -201,7 +217,7 @@ func (r *Reader) readAt(p []byte, offset int64) error {
 func resize(buf *[]byte, size int) {
 	if size > cap(*buf) || cap(*buf) > max(2*size, maxCompressedRaw) {
 		*buf = nil
-		*buf = make([]byte, size, size+min(size/8, 4<<10))
+		*buf = make([]byte, size, size+min(size/8, blockSlack))
 	}
 	*buf = (*buf)[:size]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -20,7 +21,7 @@ import (
 // Options configure one reducer's shuffle.
 type Options struct {
 	Partition, Maps int
-	Dir             string // for this reducer's own files; it must exist if any may be needed
+	Dir             string // for this reducer's own files; it is made for the first
 
 	// Job, unless empty, is the id under which a NodeManager knows Secret.
 	Job                         string
@@ -114,6 +115,7 @@ func (s *Shuffle) count(key counters.Key) {
 }
 
 func (s *Shuffle) nextPath() string {
+	_ = os.Mkdir(s.options.Dir, 0o700) // making the file tells of a failure
 	return filepath.Join(s.options.Dir, fmt.Sprintf("run%d.out", s.named.Add(1)))
 }
 

@@ -36,13 +36,21 @@ func (m *Memory) index(b batch) *indexed {
 	return &indexed{sorter: sorter{ring: ring, spare: m.spare}, entries: entries, ends: next, shared: shared}
 }
 
+// count is that of a partition's records. A nil batch has none.
+func (b *indexed) count(partition int) int {
+	switch {
+	case b == nil:
+		return 0
+	case partition == 0:
+		return b.ends[0]
+	default:
+		return b.ends[partition] - b.ends[partition-1]
+	}
+}
+
 // partition sorts one partition. Reading it at once finds in the cache what the sort loaded.
 func (b *indexed) partition(partition int) run.Source {
-	start := 0
-	if partition > 0 {
-		start = b.ends[partition-1]
-	}
-	entries := b.entries[start:b.ends[partition]]
+	entries := b.entries[b.ends[partition]-b.count(partition) : b.ends[partition]]
 	b.sort(entries, b.shared)
 	return &cursor{ring: b.ring, entries: entries}
 }

@@ -25,6 +25,8 @@ type Options struct {
 	Combine      run.Combiner // may be nil
 	// MinSpillsToCombine is the number of spills from which their merge combines again.
 	MinSpillsToCombine int
+	// Hashed is set unless the partitions are ranges of keys, of which one tells nothing about another.
+	Hashed bool
 	// Drain, if set, takes each sorted batch of the one partition, and nothing is written. Flush then
 	// stands in for Finish.
 	Drain func(run.Source) error

@@ -31,9 +31,10 @@ func (c *Collector) startSpill() {
 			c.spillErr = c.options.Drain(sorted.partition(0))
 			return
 		}
-		c.spillErr = c.addSpill(func(partition int, w *run.Writer) error {
-			return w.Copy(sorted.partition(partition), c.options.Combine, &c.stats.Tally)
-		})
+		size := func(partition int) int64 { return int64(sorted.count(partition)) }
+		c.spillErr = c.addSpill(c.combining(c.options.Combine, size, func(partition int, w *run.Writer, combine run.Combiner) error {
+			return w.Copy(sorted.partition(partition), combine, &c.stats.Tally)
+		}))
 	}()
 }
 
@@ -159,7 +160,13 @@ func (c *Collector) mergeSpills(path string, spills []run.File, combine run.Comb
 		c.stats.Merges++
 	}
 	segments := make([]run.Segment, len(spills))
-	merged, err := c.write(path, func(partition int, w *run.Writer) error {
+	size := func(partition int) (size int64) {
+		for _, spill := range spills {
+			size += spill.Index[partition].Raw
+		}
+		return size + int64(last.count(partition))*metadataSize
+	}
+	merged, err := c.write(path, c.combining(combine, size, func(partition int, w *run.Writer, combine run.Combiner) error {
 		for i, spill := range spills {
 			segments[i] = spill.Segment(partition)
 		}
@@ -167,7 +174,7 @@ func (c *Collector) mergeSpills(path string, spills []run.File, combine run.Comb
 			return merge.Into(w, segments, combine, &c.stats.Tally)
 		}
 		return merge.Into(w, segments, combine, &c.stats.Tally, last.partition(partition))
-	})
+	}))
 	for _, spill := range spills {
 		if err == nil {
 			err = os.Remove(spill.Path)
