@@ -11,6 +11,9 @@ import (
 	"github.com/rackfold/rackfold/bench/internal/verify"
 )
 
+// A peer that is both slow and far behind is timed once: more runs would take hours.
+const slowSeconds, farBehind = 20, 4
+
 // compare times every side of j in turn, so that a change in the machine's speed reaches them all.
 func (h *harness) compare(ctx context.Context, j job) (c comparison, err error) {
 	main, err := h.prepare(ctx, j)
@@ -50,6 +53,9 @@ func (h *harness) compare(ctx context.Context, j job) (c comparison, err error) 
 			}
 		}
 		for i, peer := range j.peers {
+			if n > 0 && c.peers[i].ratioTo(c.rackfold) > farBehind && c.peers[i].wallSeconds() > slowSeconds {
+				continue
+			}
 			if err := main.run(ctx, peer, round, &c.peers[i]); err != nil {
 				return c, err
 			}
