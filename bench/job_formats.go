@@ -40,6 +40,9 @@ func codecJob(name string) job {
 	j.ownTime = func(h *harness, inputs []string) (time.Duration, error) {
 		return codecTime(codec, inputs[0], h.outputDir())
 	}
+	if name == "zstd" { // Hadoop reads it only through its native library
+		j.peers, j.targets = nil, nil
+	}
 	plainJob := streaming(job{input: logs(formatBytes), rules: verify.Shuffle}, "", catAndCat...)
 	return j.beside("plain text", plainJob, withinOwnTime(1.25, "the codec's"))
 }
