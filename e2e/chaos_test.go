@@ -25,7 +25,7 @@ var rounds = flag.Uint64("rounds", 8, "how many seeded rounds of chaos to run")
 var recordCounters = []string{"Map input records", "Map output records", "Reduce input groups", "Reduce input records", "Reduce output records"}
 
 func TestChaos(t *testing.T) {
-	in, want := numbered(40_000, 5000)
+	in, want := numbered(5000)
 	job := "list in out" + blockSize(150_000) + reducers(4) + least + tinyRing + impatient + " -Dmapreduce.map.maxattempts=8 -Dmapreduce.reduce.maxattempts=8"
 	calm := newBox(t, "in", in)
 	expected := calm.run(0, job)

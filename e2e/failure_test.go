@@ -51,7 +51,7 @@ func TestAFailedJobSaysWhyAndBlocksNothing(t *testing.T) {
 func TestAFullDiskNamesTheFolderAndTheRemedy(t *testing.T) {
 	const scratchIsFull = `the scratch folder \S+/scratch is full.* -D mapreduce\.cluster\.local\.dir=DIR`
 	const outputIsFull = `the disk that holds \S+ is full.*write the output elsewhere`
-	in, _ := numbered(40_000, 100)
+	in, _ := numbered(100)
 	for _, c := range []struct {
 		name, line string
 		limit      int

@@ -74,7 +74,7 @@ func TestAsRootDefaultsFitASmallCgroup(t *testing.T) {
 }
 
 func TestAsRootADiskThatFillsIsNamed(t *testing.T) {
-	in, _ := numbered(40_000, 100)
+	in, _ := numbered(100)
 	for folder, want := range map[string]string{
 		"scratch": `the scratch folder \S+/scratch is full.* -D mapreduce\.cluster\.local\.dir=DIR`,
 		"disk":    `the disk that holds \S+ is full.*write the output elsewhere`,

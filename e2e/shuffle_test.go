@@ -7,7 +7,8 @@ import (
 )
 
 // numbered returns input for "list" and "join", and their output, in which each key's values rise.
-func numbered(records, keys int) (in, out string) {
+func numbered(keys int) (in, out string) {
+	const records = 40_000
 	values := make([][]string, keys)
 	in = lines(records, func(i int) string {
 		key, first, second := i*31%keys, fmt.Sprintf("%020d", 2*i), fmt.Sprintf("%020d", 2*i+1)
@@ -25,7 +26,7 @@ func TestEveryPathKeepsValuesInInputOrder(t *testing.T) {
 		smallSpace = overHTTP + least + reduce + "shuffle.input.buffer.percent=0.03"
 	)
 	oneMap, manyMaps := blockSize(1<<30), blockSize(150_000)
-	in, want := numbered(40_000, 100)
+	in, want := numbered(100)
 	for _, c := range []struct {
 		name, line string
 		counts     []string
