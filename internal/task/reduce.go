@@ -23,6 +23,9 @@ func (a *Attempt) runReduce(outputs *wire.Mailbox[shuffle.MapOutput], send func(
 	options.OnLost = func(lost *shuffle.LostError, counts counters.Set) {
 		_ = send(wire.Report{Attempt: a.Attempt, Lost: a.describe(lost), Counters: counts}) // Serve notices a broken stream
 	}
+	if err := os.Mkdir(options.Dir, 0o700); err != nil {
+		return nil, err
+	}
 	defer func() { _ = os.RemoveAll(options.Dir) }() // else it goes with the run's scratch
 	gathering := shuffle.New(options)
 	defer func() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -21,7 +20,7 @@ import (
 // Options configure one reducer's shuffle.
 type Options struct {
 	Partition, Maps int
-	Dir             string // for this reducer's own files; it is made for the first
+	Dir             string // for this reducer's own files; it must exist if any may be needed
 
 	// Job, unless empty, is the id under which a NodeManager knows Secret.
 	Job                         string
@@ -115,7 +114,6 @@ func (s *Shuffle) count(key counters.Key) {
 }
 
 func (s *Shuffle) nextPath() string {
-	_ = os.Mkdir(s.options.Dir, 0o700) // making the file tells of a failure
 	return filepath.Join(s.options.Dir, fmt.Sprintf("run%d.out", s.named.Add(1)))
 }
 
